@@ -1,0 +1,32 @@
+"""The command line. Commands import their work when called, so that `--help` stays quick."""
+
+import sys
+
+import typer
+
+from reloop.errors import ReLoopError
+from reloop.terminal import notice
+
+app = typer.Typer(
+    help="Generate, verify and repair optimization programs written by language models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="reloop")
+    except ReLoopError as error:
+        notice(f"error: {error}")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        notice(f"error: {error}")
+        sys.exit(ReLoopError.exit_status)

@@ -1,0 +1,46 @@
+"""The language model, as the method sees it."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+Stage = Literal[
+    "direct", "extract", "generate", "regenerate", "constraints", "objective", "integrality", "repair"
+]
+Finish = Literal["stop", "length", "refusal", "context_overflow"]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    problem_id: str = ""
+    stage: Stage = "generate"
+    attempt: int = 0
+    """How often this item has asked at this stage before. Only a replay looks at it."""
+    sample: int = 0
+    """Tells apart the draws of a vote."""
+    repeat: int = 0
+    """Tells apart the repetitions of an item."""
+    temperature: float | None = None
+    """Overrides the model's own setting."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish: Finish = "stop"
+    """`length`: cut off by a token limit. `context_overflow`: the prompt did not fit."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+
+class ChatModel(Protocol):
+    async def complete(self, request: Request) -> Reply:
+        """Answer, or raise `InfrastructureError` (this item fails) or `SetupError` (all would)."""
+        ...

@@ -1,0 +1,84 @@
+"""One row of `results.arrow`. The fields are its columns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reloop.benchmarks.items import Label
+
+Outcome = Literal["correct", "wrong", "failed", "unscored", "error"]
+
+
+@dataclass(frozen=True)
+class StageUsage:
+    """What a stage would have cost this row alone. `l1` and `l2` are stages too, with no tokens."""
+
+    stage: str
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class RowFinding:
+    severity: str
+    kind: str
+    path: str | None
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Row:
+    model: str
+    benchmark: str
+    ablation: str
+    problem_id: str
+    outcome: Outcome
+    status: str
+    objective: float | None = None
+    reference: float | None = None
+    repeat: int = 0
+    loose_outcome: Outcome | None = None
+    """The outcome at the benchmark's second tier, if it has one."""
+    family: str | None = None
+    archetype: str | None = None
+    solver_objective: float | None = None
+    printed_objective: float | None = None
+    reference_bound: float | None = None
+    no_optimum: bool = False
+    tolerance: float = 1e-6
+    loose_tolerance: float | None = None
+    matches_prompt: bool | None = None
+    """For a `wrong` row of a benchmark whose labels contradict its prompts: it obeys the prompt."""
+    error: str | None = None
+    error_permanent: bool = False
+    first_status: str | None = None
+    first_objective: float | None = None
+    unrepaired_status: str | None = None
+    unrepaired_objective: float | None = None
+    regenerations: int = 0
+    warnings: int | None = None
+    """How many L2 raised before any repair; null where it did not run."""
+    repairs_kept: int = 0
+    repairs_rolled_back: int = 0
+    """Those refused as unsafe included."""
+    code: str = ""
+    findings: list[RowFinding] = field(default_factory=list)
+    usage: list[StageUsage] = field(default_factory=list)
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """US dollars at the model config's prices; null where it has none."""
+    solver_calls: int = 0
+    solver: str | None = None
+    sandbox: str | None = None
+    node: str | None = None
+    """The address of the node that ran the final program."""
+    replay: bool = False
+    fingerprint: str = ""
+
+    @property
+    def label(self) -> Label:
+        return Label(
+            self.reference, self.no_optimum, self.reference_bound, self.tolerance, self.loose_tolerance
+        )
