@@ -1,0 +1,80 @@
+"""What a command line comes to, once every name and default is resolved."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reloop.benchmarks.settings import BenchmarkSettings
+from reloop.method.settings import Method
+from reloop.models.settings import ModelSettings
+from reloop.sandbox.settings import SandboxSettings
+
+
+@dataclass(frozen=True)
+class Point:
+    """One model x benchmark x ablation."""
+
+    model: ModelSettings
+    benchmark: BenchmarkSettings
+    ablation: str
+    """What results call it: `full`, or `full[repairs=1]` where a setting changes it."""
+    method: Method
+
+
+@dataclass(frozen=True)
+class Budget:
+    dollars: float | None = None
+    """Stop after spending this much, at the prices in the model configs."""
+    tokens: int | None = None
+    """Stop after spending this many tokens, input and output together."""
+
+    def __post_init__(self) -> None:
+        if any(value is not None and value < 0 for value in (self.dollars, self.tokens)):
+            raise ValueError("dollars and tokens must be 0 or more")
+
+
+@dataclass(frozen=True)
+class SweepConfig:
+    grid: tuple[Point, ...]
+    verifier: ModelSettings | None
+    """Lists what L2 should test, in place of each point's own model."""
+    sandbox: SandboxSettings
+    limit: int | None
+    """Run the first N problems of each benchmark."""
+    ids: tuple[str, ...]
+    """Run only these problems; empty for all."""
+    out: str
+    """The results folder: a path, relative if it was given so, or an object-store URI."""
+    dry_run: bool
+    """Print the grid and the checks, and spend nothing."""
+    repeat: int
+    """How many times each item runs, with separate model calls."""
+    cache: Path | None
+    """The folder that keeps model replies; None turns the cache off."""
+    budget: Budget
+    concurrency: int
+    """Items in progress at once."""
+    demo: bool
+    """Every reply is a bundled one."""
+    resolved: dict[str, Any]
+    """All of the above as JSON values, for the results folder."""
+
+    @property
+    def models(self) -> tuple[ModelSettings, ...]:
+        """The grid's models, each once. The verifier is not among them."""
+        return tuple({point.model.name: point.model for point in self.grid}.values())
+
+    @property
+    def benchmarks(self) -> tuple[BenchmarkSettings, ...]:
+        return tuple({point.benchmark.name: point.benchmark for point in self.grid}.values())
+
+
+@dataclass(frozen=True)
+class SingleConfig:
+    """For `verify` and `solve`."""
+
+    model: ModelSettings | None
+    verifier: ModelSettings | None
+    method: Method
+    sandbox: SandboxSettings
+    cache: Path | None

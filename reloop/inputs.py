@@ -1,0 +1,187 @@
+"""Reading the files that users hand in, and the limits on their size."""
+
+import json
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reloop.errors import InputError
+
+MB = 1_000_000
+MAX_PROBLEM = 1 * MB
+MAX_REPLY = 2 * MB
+MAX_PROGRAM = 1 * MB
+MAX_DATA = 20 * MB
+MAX_NESTING = 32
+"""Levels of lists and objects in a problem's data."""
+MAX_BENCHMARK = 200 * MB
+"""A benchmark file, or a replay file."""
+MAX_CONFIG = 1 * MB
+"""A YAML config, a template or a checks file."""
+
+_SPACE = re.compile(r"\s*")
+_SPACE_AND_COMMAS = re.compile(r"[\s,]*")
+
+
+class Record(NamedTuple):
+    line: int
+    """Where it starts, from 1."""
+    fields: dict[str, Any]
+
+
+def too_large(what: object, limit: int) -> InputError:
+    return InputError(f"{what} is larger than the limit of {limit / MB:g} MB")
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about a word that is not one of `choices`."""
+    choices = list(choices)
+    close = get_close_matches(word.lower(), choices, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(choices)}."
+
+
+def read_text(path: str | Path, limit: int) -> str:
+    """A UTF-8 file of at most `limit` bytes, with every line ending read as a newline."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise too_large(path, limit)
+            text = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it with the encoding UTF-8")
+    if len(text) > limit:  # a pipe has no size to ask for
+        raise too_large(path, limit)
+    return text
+
+
+def read_json(path: str | Path, limit: int) -> Any:
+    return parse_json(read_text(path, limit), str(path))
+
+
+def parse_json(text: str, source: str) -> Any:
+    """One JSON value, with no repeated key and no number that is not finite."""
+    if not text.strip():
+        raise InputError(f"{source} is empty")
+    value, end = _decode(text, _skip(_SPACE, text, 0), source)
+    _expect_end(text, end, source)
+    return value
+
+
+def read_records(path: str | Path, limit: int) -> list[Record]:
+    """The objects in a JSON Lines file or a JSON array, whatever the file's extension."""
+    return list(parse_records(read_text(path, limit), str(path)))
+
+
+def parse_records(text: str, source: str) -> Iterator[Record]:
+    """Commas between records are optional: files are often half-way between the two forms."""
+    position = _skip(_SPACE, text, 0)
+    in_array = text.startswith("[", position)
+    position += in_array
+    line, counted = 1, 0
+    while (position := _skip(_SPACE_AND_COMMAS, text, position)) < len(text):
+        if in_array and text[position] == "]":
+            _expect_end(text, position + 1, source)
+            return
+        line, counted = line + text.count("\n", counted, position), position
+        value, position = _decode(text, position, source)
+        if not isinstance(value, dict):
+            raise InputError(f"{source}, line {line}: expected a JSON object, in braces")
+        yield Record(line, value)
+    if in_array:
+        raise InputError(f"{source} ends before the ] that closes its list; it may have been cut short")
+
+
+def read_data(path: str | Path) -> dict[str, Any]:
+    """A `--data` file: one JSON object."""
+    value = read_json(path, MAX_DATA)
+    if not isinstance(value, dict):
+        raise InputError(f'{path} must hold one JSON object, such as {{"capacity": 100}}')
+    check_data(value, str(path))
+    return value
+
+
+def check_data(value: Any, source: str = "the data") -> None:
+    """Refuse data that is too deep or too large, or that JSON cannot carry into a sandbox."""
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        # Keyed by identity, so that a list that holds itself twice does not double at each level.
+        containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}.values()
+        if not containers:
+            break
+        level = [part for item in containers for part in (item.values() if isinstance(item, dict) else item)]
+    else:
+        raise InputError(f"{source} is nested deeper than the limit of {MAX_NESTING} levels")
+    try:
+        size = len(json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source} cannot be written as JSON: {error}") from None
+    if size > MAX_DATA:
+        raise too_large(source, MAX_DATA)
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position
+
+
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _expect_end(text: str, position: int, source: str) -> None:
+    if (position := _skip(_SPACE, text, position)) < len(text):
+        raise InputError(f"{source}, line {_line(text, position)}: more text follows the end of the JSON")
+
+
+def _decode(text: str, start: int, source: str) -> tuple[Any, int]:
+    # Not strict: a tab or a line break typed inside a string can only mean itself.
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite, strict=False
+    )
+    try:
+        return decoder.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        problem = f"not valid JSON at line {error.lineno}, column {error.colno}: {_cause(error)}"
+    except ValueError as error:
+        problem = str(error)
+    except RecursionError:
+        problem = f"nested deeper than the limit of {MAX_NESTING} levels"
+    raise InputError(f"{source}, from line {_line(text, start)}: {problem}")
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 5]
+    if not after.strip():
+        return "the text ends too soon"
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return "remove the trailing comma"
+    if after.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if after.startswith(("'", "\u201c", "\u201d")):
+        return 'use straight double quotes (")'
+    if after.startswith(("True", "False", "None")):
+        return "write true, false and null"
+    return error.msg.removesuffix(" at")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ValueError(f"the key {key!r} appears twice in one object; keep one")
+    return fields
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(f"{text[:40]} is not a finite number; write a number, or null for none")
+    return value
