@@ -1,0 +1,219 @@
+"""Which language model answers, where it is and how it decodes."""
+
+import hashlib
+import os
+from dataclasses import asdict, dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from reloop.errors import InputError
+
+Provider = Literal["anthropic", "openai", "vllm", "replay"]
+
+_OWN_ENDPOINTS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+_IN_PACKAGE = "package:"
+
+
+def _require(holds: bool, message: str) -> None:
+    if not holds:
+        raise ValueError(message)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """A value of None is not sent, which leaves it to the server or the model's own files."""
+
+    temperature: float | None = None
+    """0 is greedy."""
+    top_p: float | None = None
+    """Draw from the likeliest tokens that add up to this probability."""
+    top_k: int | None = None
+    """Draw from this many of the likeliest tokens."""
+    repetition_penalty: float | None = None
+    """Above 1 discourages repetition."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            _require(value is None or 0 <= value < float("inf"), f"{name} must be a number of 0 or more")
+        _require(self.top_p is None or 0 < self.top_p <= 1, "top_p must be above 0 and at most 1")
+        _require(self.repetition_penalty != 0, "repetition_penalty must be above 0")
+
+
+@dataclass(frozen=True)
+class Prices:
+    input: float | None = None
+    """US dollars for a million prompt tokens."""
+    output: float | None = None
+    """US dollars for a million reply tokens."""
+    source: str = ""
+    """Where and when the prices were found."""
+
+    def __post_init__(self) -> None:
+        for price in (self.input, self.output):
+            _require(price is None or 0 <= price < float("inf"), "a price must be a number of 0 or more")
+        _require((self.input is None) == (self.output is None), "give both the input and the output price")
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+        """US dollars, or None where there are no prices."""
+        if self.input is None or self.output is None:
+            return None
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+@dataclass(frozen=True)
+class VllmSettings:
+    device: Literal["gpu", "cpu"] = "gpu"
+    """`cpu` reserves no GPU, and needs a CPU build of vLLM."""
+    dtype: str = "bfloat16"
+    """The type of weights and activations."""
+    tensor_parallel: int = 1
+    """GPUs for one replica, all on one node."""
+    replicas: int = 1
+    """Engines that share the requests."""
+    context_length: int | None = None
+    """Tokens of prompt and reply together. Default: the model's own limit."""
+    revision: str | None = None
+    """A commit, tag or branch of the weights. Only a commit pins them."""
+    thinking: bool | None = None
+    """The chat template's `enable_thinking`. Default: the template's own."""
+    engine: dict[str, Any] = field(default_factory=dict, hash=False)
+    """Further arguments of vLLM's engine, such as `gpu_memory_utilization`."""
+
+    def __post_init__(self) -> None:
+        for name in ("tensor_parallel", "replicas", "context_length"):
+            value = getattr(self, name)
+            _require(value is None or value >= 1, f"{name} must be at least 1")
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    name: str
+    """What the results call this model."""
+    provider: Provider
+    """`openai` is any server that speaks OpenAI's chat completions."""
+    id: str = ""
+    """The API's name for the model, or for vLLM a Hugging Face id or a folder."""
+    base_url: str | None = None
+    """Default: ANTHROPIC_BASE_URL or OPENAI_BASE_URL, else the provider's own server."""
+    api_key_env: str | None = None
+    """The variable that holds the key. Default: ANTHROPIC_API_KEY or OPENAI_API_KEY."""
+    decoding: Literal["greedy", "makers"] = "greedy"
+    """`greedy` is the paper's. `makers` uses the values under `makers`."""
+    makers: Sampling = Sampling()
+    """The decoding that the model's makers recommend."""
+    temperature: float | None = None
+    """Overrides what `decoding` gives."""
+    top_p: float | None = None
+    """Overrides what `decoding` gives."""
+    top_k: int | None = None
+    """Overrides what `decoding` gives."""
+    repetition_penalty: float | None = None
+    """Overrides what `decoding` gives."""
+    max_tokens: int = 8192
+    """The longest reply, thinking included."""
+    extra_body: dict[str, Any] = field(default_factory=dict, hash=False)
+    """Further fields of an API request, such as `reasoning_effort`."""
+    concurrency: int = 16
+    """Most requests in flight to the endpoint, or to each vLLM replica."""
+    timeout: float = 600.0
+    """Seconds for one try of an API request."""
+    retries: int = 4
+    """Further tries after a fault that may clear: a rate limit, an outage, a dead engine."""
+    prices: Prices = Prices()
+    """For the cost columns, the estimate and the budget."""
+    vllm: VllmSettings = VllmSettings()
+    """How the `vllm` provider loads the model."""
+    file: str | None = None
+    """The `replay` provider's replies. `package:PATH` is a file that ships with ReLoop."""
+    template: str | None = None
+    """The model's native format: a name in configs/template/, or a file."""
+
+    def __post_init__(self) -> None:
+        if self.provider == "replay":
+            _require(bool(self.file), "a replay needs a file, as in replay:FILE")
+        else:
+            _require(bool(self.id.strip()), f"the model needs an id, as in {self.provider}:ID")
+        _require(self.max_tokens >= 1, "max_tokens must be at least 1")
+        _require(self.concurrency >= 1, "concurrency must be at least 1")
+        _require(0 < self.timeout < float("inf"), "timeout must be above 0")
+        _require(self.retries >= 0, "retries must be 0 or more")
+        # The value is not quoted, because the usual mistake is to give the key itself.
+        _require(
+            self.api_key_env is None or self.api_key_env.isidentifier(),
+            "api_key_env must be the name of an environment variable, not the key",
+        )
+        self.sampling()
+        if self.base_url is not None:
+            _require(self.is_api, f"base_url is for anthropic and openai models, not {self.provider}")
+            check_url(self.base_url)
+
+    @property
+    def is_api(self) -> bool:
+        return self.provider in _OWN_ENDPOINTS
+
+    @property
+    def endpoint(self) -> str:
+        """The address that an API model's requests go to."""
+        from_environment = os.environ.get(f"{self.provider.upper()}_BASE_URL")
+        return (self.base_url or from_environment or _OWN_ENDPOINTS[self.provider]).rstrip("/")
+
+    @property
+    def gpus(self) -> int:
+        """How many GPUs all replicas take together."""
+        on_gpu = self.provider == "vllm" and self.vllm.device == "gpu"
+        return self.vllm.tensor_parallel * self.vllm.replicas if on_gpu else 0
+
+    @property
+    def replay_path(self) -> Path:
+        file = self.file or ""
+        if file.startswith(_IN_PACKAGE):
+            return Path(str(files("reloop") / file.removeprefix(_IN_PACKAGE)))
+        return Path(file).expanduser()
+
+    def sampling(self, temperature: float | None = None) -> dict[str, float]:
+        """The sampling values to send. `temperature` is one request's own."""
+        preset = self.makers if self.decoding == "makers" else Sampling(temperature=0.0)
+        chosen = self.temperature if temperature is None else temperature
+        overrides = Sampling(chosen, self.top_p, self.top_k, self.repetition_penalty)
+        layers = (asdict(preset), asdict(overrides))
+        return {name: value for layer in layers for name, value in layer.items() if value is not None}
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides a reply, and nothing else: what fingerprints and cache keys cover."""
+        if self.provider == "replay":
+            return {"provider": "replay", "sha256": self._replay_digest()}
+        common = {"provider": self.provider, "id": self.id, "max_tokens": self.max_tokens, **self.sampling()}
+        if self.is_api:
+            return {**common, "endpoint": self.endpoint, "extra_body": self.extra_body}
+        deciding = ("revision", "dtype", "context_length", "thinking", "engine")
+        return {**common, **{name: getattr(self.vllm, name) for name in deciding}}
+
+    def _replay_digest(self) -> str:
+        try:
+            with self.replay_path.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"Cannot read the replay file {self.replay_path}: {error.strerror}.") from error
+
+
+def check_url(url: str) -> None:
+    """An endpoint is stored with the results, so it may carry no secret."""
+    parts = urlsplit(url)
+    _require(
+        parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0,
+        "base_url must be an address such as http://localhost:8000/v1",
+    )
+    _require(
+        parts.username is None and not parts.query,
+        "base_url may hold no password or query; name the key's variable with api_key_env",
+    )
+
+
+@dataclass(frozen=True)
+class CacheSettings:
+    enabled: bool = True
+    """Keep replies on disk. Identical requests within one run are made once in any case."""
+    dir: str | None = None
+    """Default: `replies` in the user's cache folder."""
