@@ -1,0 +1,151 @@
+"""A cell with its rows, which is what one line of a table describes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reloop.report.rates import rate
+from reloop.report.table import LIMITED, REPLAY, Column, Record, Table, Value, percent, text
+from reloop.store.cell import Cell
+from reloop.store.row import Row
+
+Slot = tuple[str, int]
+"""A problem's id and the number of the repeat."""
+
+MODEL = Column("model", "Model", "key")
+ABLATION = Column("ablation", "Ablation", "key")
+
+
+@dataclass(frozen=True)
+class Series:
+    cell: Cell
+    by_slot: dict[Slot, Row]
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        """Every item asked for, finished or not."""
+        return [(problem, repeat) for problem in self.cell.problem_ids for repeat in range(self.cell.repeats)]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [self.by_slot[slot] for slot in self.slots if slot in self.by_slot]
+
+    @cached_property
+    def finished(self) -> list[Row]:
+        """The rows that say something about the model, which an error does not."""
+        return [row for row in self.rows if row.outcome != "error"]
+
+    @cached_property
+    def scored_slots(self) -> list[Slot]:
+        """Accuracy's denominator: all but the problems known to have no reference answer."""
+        unlabelled = {row.problem_id for row in self.rows if not labelled(row)}
+        return [slot for slot in self.slots if slot[0] not in unlabelled]
+
+    @property
+    def errors(self) -> int:
+        return len(self.rows) - len(self.finished)
+
+    @property
+    def unfinished(self) -> int:
+        return len(self.slots) - len(self.rows)
+
+    @property
+    def limited_mark(self) -> str:
+        return LIMITED if len(self.cell.problem_ids) < self.cell.benchmark_size else ""
+
+    @property
+    def replay_mark(self) -> str:
+        return REPLAY if self.cell.replay else ""
+
+    @property
+    def names(self) -> dict[Column, Value]:
+        return {
+            MODEL: text(self.cell.model, self.replay_mark),
+            ABLATION: text(self.cell.ablation, self.limited_mark),
+        }
+
+    def cluster(self, problem: str) -> Hashable:
+        """Variants of one archetype, and repeats of one problem, are not independent evidence."""
+        archetype = self.cell.archetypes.get(problem)
+        return ("archetype", archetype) if archetype else ("problem", problem)
+
+    def share(self, hit: Callable[[Row], bool], slots: Sequence[Slot]) -> Value:
+        """The rate of `hit` over these items. One with an error or no row is a miss, and marks the rate."""
+        rows = [self.by_slot.get(slot) for slot in slots]
+        known = [row if row and row.outcome != "error" else None for row in rows]
+        hits = [
+            (self.cluster(slot[0]), bool(row and hit(row))) for slot, row in zip(slots, known, strict=True)
+        ]
+        return percent(rate(hits), lower_bound=not all(known))
+
+    def share_of(self, hit: Callable[[Row], bool], rows: Iterable[Row]) -> Value:
+        return self.share(hit, [slot_of(row) for row in rows])
+
+    @cached_property
+    def accuracy(self) -> Value:
+        return self.share(is_correct, self.scored_slots)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """The series of one edition of one benchmark. Only these may share a table of rates or be paired."""
+
+    name: str
+    sha256: str
+    series: tuple[Series, ...]
+
+    def table(self, name: str, title: str, records: Iterable[Record], *notes: str) -> Table:
+        return Table(name, title, tuple(records), tuple(filter(None, notes)), self.name, self.sha256)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for series in self.series for row in series.rows]
+
+
+def slot_of(row: Row) -> Slot:
+    return row.problem_id, row.repeat
+
+
+def labelled(row: Row) -> bool:
+    return row.reference is not None or row.no_optimum
+
+
+def tokens(row: Row) -> int:
+    return row.input_tokens + row.output_tokens
+
+
+def is_solved(row: Row) -> bool:
+    return row.objective is not None
+
+
+def is_correct(row: Row) -> bool:
+    return row.outcome == "correct"
+
+
+def is_loosely_correct(row: Row) -> bool:
+    return (row.loose_outcome or row.outcome) == "correct"
+
+
+def is_wrong(row: Row) -> bool:
+    return row.outcome == "wrong"
+
+
+def series_of(cells: Iterable[Cell], rows: Iterable[Row]) -> list[Series]:
+    """Give each cell of one folder its rows."""
+    by_cell: dict[tuple[str, str, str], dict[Slot, Row]] = defaultdict(dict)
+    for row in rows:
+        by_cell[row.model, row.benchmark, row.ablation][slot_of(row)] = row
+    return [Series(cell, by_cell[cell.model, cell.benchmark, cell.ablation]) for cell in cells]
+
+
+def editions_of(all_series: Sequence[Series]) -> list[Edition]:
+    """Sort series into editions, each model's together, otherwise in the order given."""
+    models = list(dict.fromkeys(series.cell.model for series in all_series))
+    groups: dict[tuple[str, str], list[Series]] = defaultdict(list)
+    for series in all_series:
+        groups[series.cell.benchmark, series.cell.benchmark_sha256].append(series)
+    return [
+        Edition(name, sha256, tuple(sorted(group, key=lambda series: models.index(series.cell.model))))
+        for (name, sha256), group in groups.items()
+    ]

@@ -1,0 +1,95 @@
+"""The one table model that every format prints. Its text is raw: each format does its own escaping."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reloop.report.rates import Rate
+
+AT_LEAST, LIMITED, REPLAY, CITED = "≥", "†", "‡", "*"
+_LEGEND = {
+    AT_LEAST: "A lower bound: errors and unfinished items stay in the denominator.",
+    LIMITED: "A limited run, on part of the benchmark. Do not read it as a full one.",
+    REPLAY: "Replayed replies, not a live model's score.",
+    CITED: "Cited by the paper from other work, which may have used another harness.",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    """Its name in JSON and CSV."""
+    heading: str
+    kind: Literal["key", "number", "text"] = "number"
+    """Keys come first and name the row."""
+    optional: bool = False
+    """Left out where no row has a value."""
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str = "-"
+    data: Any = None
+    """What JSON and CSV get: a scalar, or a flat dict of them."""
+    interval: str = ""
+    marks: str = ""
+
+
+ABSENT = Value()
+Record = Mapping[Column, Value]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    records: tuple[Record, ...]
+    notes: tuple[str, ...] = ()
+    benchmark: str | None = None
+    sha256: str | None = None
+
+    @property
+    def caption(self) -> str:
+        edition = f" (sha256 {self.sha256[:8]})" if self.sha256 else ""
+        return f"{self.title}: {self.benchmark}{edition}" if self.benchmark else self.title
+
+    @property
+    def columns(self) -> list[Column]:
+        columns = dict.fromkeys(column for record in self.records for column in record)
+        return [
+            column
+            for column in columns
+            if not column.optional or any(record.get(column, ABSENT) != ABSENT for record in self.records)
+        ]
+
+    @property
+    def grid(self) -> list[list[Value]]:
+        columns = self.columns
+        return [[record.get(column, ABSENT) for column in columns] for record in self.records]
+
+    @property
+    def footnotes(self) -> list[str]:
+        """What each mark in the table means, then the notes."""
+        used = {mark for record in self.records for value in record.values() for mark in value.marks}
+        return [f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in used] + list(self.notes)
+
+
+def text(words: str | None, marks: str = "") -> Value:
+    return ABSENT if words is None else Value(f"{words} {marks}" if marks else words, words, marks=marks)
+
+
+def number(amount: float | None, layout: str = "{:,.0f}") -> Value:
+    return ABSENT if amount is None else Value(layout.format(amount), amount)
+
+
+def count(hits: Iterable[object]) -> Value:
+    return number(sum(map(bool, hits)))
+
+
+def percent(rate: Rate | None, lower_bound: bool = False) -> Value:
+    if rate is None:
+        return ABSENT
+    share, low, high = 100 * rate.share, 100 * rate.low, 100 * rate.high
+    mark = AT_LEAST if lower_bound else ""
+    data = {"percent": share, "low": low, "high": high, "count": rate.count, "of": rate.total}
+    return Value(f"{mark}{share:.1f}", {**data, "lower_bound": lower_bound}, f"[{low:.1f}, {high:.1f}]", mark)
