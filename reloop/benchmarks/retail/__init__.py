@@ -1,0 +1,1 @@
+"""RetailOpt: perishable inventory planning, in its published edition and in ours."""
