@@ -1,0 +1,127 @@
+"""The only place that starts Ray or joins a cluster.
+
+Left to itself, a Ray head asks cloud metadata addresses where it runs, even with usage statistics
+off, and `ray.init` attaches to any Ray that it finds on the machine. Neither happens here.
+"""
+
+import logging
+import os
+import secrets
+import site
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from reloop.errors import SetupError
+from reloop.paths import cache_dir
+
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+# A socket's path holds about 100 bytes, of which Ray and our folder's name take 85.
+_LONGEST_TEMP_ROOT = 16
+# Only jobs and replies pass through it. Ray's default would withhold 30% of memory from sandboxes.
+_OBJECT_STORE_BYTES = 512 * 2**20
+
+
+def submitted() -> bool:
+    """Whether this process was started by `ray job submit` or KubeRay."""
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+def cluster_address() -> str | None:
+    """The cluster that this process runs in. A URL in RAY_ADDRESS only says where to submit jobs."""
+    address = os.environ.get("RAY_ADDRESS", "")
+    return address if address not in ("", "local") and "://" not in address else None
+
+
+def safe_environment(home: Path, *, one_node: bool = True) -> dict[str, str]:
+    """Prepare `home`, and return the variables to add to the environment of `ray start`.
+
+    Nodes and clients of one cluster share a `home`, which holds its token. Several nodes on one
+    machine need `one_node=False`, and each its own `--node-ip-address` on loopback.
+    """
+    token = home / ".ray" / "auth_token"
+    token.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not token.exists():
+        token.write_text(secrets.token_hex(32))
+    # A head that finds this file believes that it knows its cloud, and does not go asking.
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"} if one_node else {}
+    return {**_real_folders(), **_QUIET, **loopback, "HOME": str(home), "RAY_AUTH_TOKEN_PATH": str(token)}
+
+
+def _real_folders() -> dict[str, str]:
+    """What workers would otherwise look for under their private HOME."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    defaults = {
+        "DOCKER_CONFIG": Path.home() / ".docker",
+        "HF_HOME": caches / "huggingface",
+        "PYTHONUSERBASE": site.getuserbase(),
+        "RELOOP_CACHE_DIR": cache_dir(),
+        "TRITON_HOME": Path.home(),
+        "XDG_CACHE_HOME": caches,
+        "XDG_CONFIG_HOME": Path.home() / ".config",
+    }
+    return {name: os.environ.get(name) or str(default) for name, default in defaults.items()}
+
+
+@contextmanager
+def running_ray(**node: Any) -> Iterator[None]:
+    """Join the cluster that this process runs in, or start a private Ray that ends with the block.
+
+    `node` describes a private Ray, as in `num_gpus=1`. A Ray that is already connected is left as it is.
+    Call this from the main thread: the kernel ends Ray's processes with the thread that started them.
+    """
+    import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    root = tempfile.gettempdir()
+    root = root if len(os.fsencode(root)) <= _LONGEST_TEMP_ROOT else "/tmp"
+    with tempfile.TemporaryDirectory(prefix="reloop-", dir=root, ignore_cleanup_errors=True) as folder:
+        try:
+            if address := cluster_address():
+                _init(_QUIET, address=address)
+            else:
+                _start(Path(folder), node)
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _start(folder: Path, node: Mapping[str, Any]) -> None:
+    from ray._private import ray_constants
+
+    ray_constants.ENABLE_RAY_CLUSTER = False  # Ray read its variable on import, which may be long past.
+    _init(
+        safe_environment(folder / "home"),
+        address="local",
+        include_dashboard=False,
+        object_store_memory=_OBJECT_STORE_BYTES,
+        _temp_dir=str(folder),
+        **node,
+    )
+
+
+def _init(variables: Mapping[str, str], **options: Any) -> None:
+    """Call `ray.init` under `variables`, which the processes that it starts inherit."""
+    import ray
+    from ray._private import ray_constants
+
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False  # Also read on import.
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+    except Exception as error:  # Ray raises plain Exception when a node fails to start.
+        raise SetupError(f"could not start or join Ray ({options['address']}): {error}") from error
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)

@@ -1,0 +1,86 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from reloop.sweep.ray_start import cluster_address, safe_environment
+from tests.sweep.watching import (
+    addresses_tried,
+    on_loopback_only,
+    outside_loopback,
+    still_running,
+    wait_until,
+)
+
+# Ray is imported first, as in the driver, so it has read its variables before we set them.
+START = """
+import os, sys, time, ray
+from reloop.sweep.ray_start import running_ray
+home = os.environ["HOME"]
+with running_ray():
+    assert os.environ["HOME"] == home
+    print(ray.get(ray.remote(lambda: os.environ["HOME"]).remote()), flush=True)
+    time.sleep(float(sys.argv[1]))
+"""
+
+
+@pytest.mark.heavy
+def test_starting_ray_tries_no_address_outside_loopback(tmp_path):
+    long_folder = tmp_path / ("too-long-for-a-socket" * 5)
+    long_folder.mkdir()
+    command = on_loopback_only([sys.executable, "-c", START, "5"], tmp_path / "calls")
+    done = subprocess.run(
+        command, env={**os.environ, "TMPDIR": str(long_folder)}, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+    tried = addresses_tried(tmp_path / "calls")
+    assert tried
+    assert not outside_loopback(tried)
+    assert not Path(done.stdout.strip()).exists()
+
+
+def test_the_guard_sees_outside_addresses_and_lookups(tmp_path):
+    (tmp_path / "calls").write_text(
+        '1 connect(3, {sa_family=AF_INET, sin_port=htons(80), sin_addr=inet_addr("192.0.2.1")}, 16) = -1\n'
+        '1 connect(3, {sa_family=AF_INET, sin_port=htons(53), sin_addr=inet_addr("127.0.0.53")}, 16) = 0\n'
+        '1 connect(3, {sa_family=AF_INET, sin_port=htons(81), sin_addr=inet_addr("127.0.0.2")}, 16) = 0\n'
+        "1 connect(3, {sa_family=AF_INET6, sin6_port=htons(82), sin6_flowinfo=htonl(0), "
+        'inet_pton(AF_INET6, "2001:db8::1", &sin6_addr), sin6_scope_id=0}, 28) = -1\n'
+    )
+    outside = outside_loopback(addresses_tried(tmp_path / "calls"))
+    assert outside == {("192.0.2.1", 80), ("127.0.0.53", 53), ("2001:db8::1", 82)}
+
+
+@pytest.mark.heavy
+def test_ray_does_not_outlive_a_killed_driver():
+    with subprocess.Popen([sys.executable, "-c", START, "600"], stdout=subprocess.PIPE) as driver:
+        driver.stdout.readline()
+        children = psutil.Process(driver.pid).children(recursive=True)
+        driver.kill()
+    assert len(children) > 3
+    wait_until(lambda: not still_running(children), 60)
+
+
+def test_workers_find_the_real_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "real"))
+    monkeypatch.setenv("DOCKER_CONFIG", "/elsewhere")
+    for name in ("HF_HOME", "XDG_CACHE_HOME", "RELOOP_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    variables = safe_environment(tmp_path / "private")
+    assert variables["HOME"] == str(tmp_path / "private")
+    assert variables["DOCKER_CONFIG"] == "/elsewhere"
+    assert variables["HF_HOME"] == str(tmp_path / "real/.cache/huggingface")
+    assert Path(variables["RELOOP_CACHE_DIR"]).is_relative_to(tmp_path / "real")
+    assert not (tmp_path / "real").exists()
+
+
+@pytest.mark.parametrize(
+    ("value", "joined"),
+    [("", None), ("local", None), ("http://127.0.0.1:8265", None), ("127.0.0.2:6379", "127.0.0.2:6379")],
+)
+def test_only_a_named_cluster_is_joined(monkeypatch, value, joined):
+    monkeypatch.setenv("RAY_ADDRESS", value)
+    assert cluster_address() == joined
