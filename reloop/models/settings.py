@@ -119,8 +119,8 @@ class ModelSettings:
     """Most requests in flight to the endpoint, or to each vLLM replica."""
     timeout: float = 600.0
     """Seconds for one try of an API request."""
-    retries: int = 4
-    """Further tries after a fault that may clear: a rate limit, an outage, a dead engine."""
+    retries: int = 6
+    """Further tries of an API request after a fault that may clear, such as a rate limit."""
     prices: Prices = Prices()
     """For the cost columns, the estimate and the budget."""
     vllm: VllmSettings = VllmSettings()
@@ -209,11 +209,3 @@ def check_url(url: str) -> None:
         parts.username is None and not parts.query,
         "base_url may hold no password or query; name the key's variable with api_key_env",
     )
-
-
-@dataclass(frozen=True)
-class CacheSettings:
-    enabled: bool = True
-    """Keep replies on disk. Identical requests within one run are made once in any case."""
-    dir: str | None = None
-    """Default: `replies` in the user's cache folder."""

@@ -1,0 +1,72 @@
+"""Replies from a file, in place of a model."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+from reloop.errors import InfrastructureError, InputError
+from reloop.inputs import MAX_BENCHMARK, MAX_REPLY, nearest, read_records, too_large
+from reloop.method.chat import Reply, Request, Stage
+from reloop.models.text import well_formed
+
+Recorded = str | list[str | None]
+"""A string answers every request of its stage. A list answers one request with each element."""
+
+_FORM = '{"id": "7", "replies": {"generate": "..."}}'
+
+
+class Replay:
+    def __init__(self, path: Path) -> None:
+        self._name = path.name
+        self._problems: dict[str, dict[str, Recorded]] = {}
+        for line, record in read_records(path, MAX_BENCHMARK):
+            where = f"{path}, line {line}"
+            fields = _plain_keys(record, where)
+            problem_id = _problem_id(fields.get("id"), where)
+            if problem_id in self._problems:
+                raise InputError(f"{where}: the id {problem_id!r} appears twice; keep one line for a problem")
+            self._problems[problem_id] = _stages(fields.get("replies"), where)
+        if not self._problems:
+            raise InputError(f"{path} holds no replies; each line should look like {_FORM}")
+
+    async def complete(self, request: Request) -> Reply:
+        stages = self._problems.get(request.problem_id, {})
+        stage = "generate" if request.stage == "direct" and "direct" not in stages else request.stage
+        recorded = stages.get(stage, [])
+        if isinstance(recorded, str):
+            return Reply(well_formed(recorded))
+        if request.attempt < len(recorded) and (text := recorded[request.attempt]) is not None:
+            return Reply(well_formed(text))
+        which = f"reply {request.attempt + 1}" if request.attempt else "reply"
+        raise InfrastructureError(
+            f"{self._name} has no {stage} {which} for problem {request.problem_id!r}", "no_reply"
+        )
+
+
+def _plain_keys(fields: dict[str, Any], where: str) -> dict[str, Any]:
+    plain = {key.strip().lower(): value for key, value in fields.items()}
+    if len(plain) < len(fields):
+        raise InputError(f"{where}: two keys differ only in letter case or spaces; keep one")
+    return plain
+
+
+def _problem_id(value: object, where: str) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, str | int | float) or not str(value).strip():
+        raise InputError(f"{where}: `id` must be a string or a number, as in {_FORM}")
+    return str(value).strip()
+
+
+def _stages(replies: object, where: str) -> dict[str, Recorded]:
+    if not isinstance(replies, dict):
+        raise InputError(f"{where}: `replies` must be an object, as in {_FORM}")
+    stages = {stage: value for stage, value in _plain_keys(replies, where).items() if value is not None}
+    for stage, value in stages.items():
+        if stage not in get_args(Stage):
+            raise InputError(f"{where}: {stage!r} is not a stage. {nearest(stage, get_args(Stage))}")
+        for text in value if isinstance(value, list) else [value]:
+            if not isinstance(text, str | None):
+                raise InputError(f"{where}: the {stage} reply must be a string, or a list of strings")
+            if len(text or "") > MAX_REPLY:
+                raise too_large(f"{where}: the {stage} reply", MAX_REPLY)
+    return stages

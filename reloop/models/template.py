@@ -1,0 +1,48 @@
+"""Reading a tuned model's own prompt format."""
+
+from pathlib import Path
+
+import yaml
+
+from reloop.errors import InputError
+from reloop.inputs import MAX_CONFIG, nearest, read_text
+from reloop.method.settings import Template
+from reloop.models.settings import ModelSettings
+from reloop.paths import shipped
+
+
+def load_template(settings: ModelSettings) -> Template | None:
+    """A YAML or JSON file gives `user` and perhaps `system`. Any other file is the user message."""
+    if settings.template is None:
+        return None
+    path = _find(settings.template)
+    text = read_text(path, MAX_CONFIG)
+    template = _parse(text, path) if path.suffix.lower() in (".yaml", ".yml", ".json") else Template(text)
+    if "{problem}" not in template.user:
+        raise InputError(f"{path}: the user message needs {{problem}} where the problem's text goes")
+    return template
+
+
+def _find(name: str) -> Path:
+    known = {path.stem: path for path in sorted((shipped("configs") / "template").glob("*.yaml"))}
+    path = known.get(name.lower()) or Path(name).expanduser()
+    if not path.suffix and not path.exists():
+        raise InputError(f"{name!r} is neither a template nor a file. {nearest(name, known)}")
+    return path
+
+
+def _parse(text: str, path: Path) -> Template:
+    try:
+        # Not OmegaConf, which would read `${...}` in a prompt as a variable.
+        fields = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
+    if isinstance(fields, dict):
+        fields = {str(key).strip().lower(): value for key, value in fields.items() if value is not None}
+        texts = all(isinstance(value, str) for value in fields.values())
+        if texts and set(fields) - {"system"} == {"user"}:
+            return Template(**fields)
+    raise InputError(
+        f"{path} must have the key `user`, may have `system`, and no other. "
+        "Each holds text: write `user: |` and indent the lines under it"
+    )
