@@ -21,6 +21,8 @@ MAX_NESTING = 32
 """Levels of lists and objects in a problem's data."""
 MAX_BENCHMARK = 200 * MB
 """A benchmark file, or a replay file."""
+MAX_ROWS = 100_000
+"""Problems in a benchmark file."""
 MAX_CONFIG = 1 * MB
 """A YAML config, a template or a checks file."""
 
@@ -43,6 +45,11 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     close = get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(choices)}."
+
+
+def is_file(path: str | Path) -> bool:
+    """Unlike `Path.is_file`, this answers for any text, however long."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def read_text(path: str | Path, limit: int) -> str:

@@ -8,8 +8,8 @@ from typing import Literal
 class BenchmarkSettings:
     name: str
     """What results call it."""
-    kind: Literal["file", "demo", "retail", "retailopt190"] = "file"
-    """`demo` and `retail` are bundled; `retailopt190` is a file whose prompts hold their data."""
+    kind: Literal["file", "demo", "retail", "retail_schema"] = "file"
+    """All but `file` are bundled."""
     file: str | None = None
     """A path or, beside `sha256`, the name to look for in RELOOP_DATA_DIR and the cache."""
     url: str | None = None
@@ -20,8 +20,8 @@ class BenchmarkSettings:
     """Replaces the relative tolerance of every label."""
 
     def __post_init__(self) -> None:
-        if self.kind in ("file", "retailopt190") and not self.file:
-            raise ValueError("file must name the file of problems")
+        if (self.kind == "file") != bool(self.file):
+            raise ValueError("give either a file of problems or a bundled kind")
         if self.url and not self.sha256:
             raise ValueError("url needs sha256, so that the edition is known")
         if self.tolerance is not None and not 0 < self.tolerance < 1:

@@ -1,0 +1,2 @@
+# The problems of the first run. Bundled.
+kind: demo

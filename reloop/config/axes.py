@@ -1,0 +1,190 @@
+"""The models, benchmarks and ablations that an axis names, with their settings applied."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_type_hints
+
+from reloop.benchmarks.locate import find_local
+from reloop.benchmarks.settings import BenchmarkSettings
+from reloop.config.sources import (
+    Settings,
+    beside,
+    find_config,
+    is_yaml,
+    read_yaml,
+    shipped_file,
+)
+from reloop.config.values import build, convert, keys, split, unknown_key
+from reloop.errors import InputError
+from reloop.method.settings import Method
+from reloop.models.settings import ModelSettings, Provider
+
+Named = TypeVar("Named", ModelSettings, BenchmarkSettings)
+
+MAX_POINTS = 1000
+METHOD_KEYS = [key for key in keys(Method, "method.") if key != "method.template"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One value of an axis."""
+
+    typed: str
+    name: str
+    settings: Settings
+
+
+def choices(key: str, value: Any) -> list[str]:
+    found = list(dict.fromkeys(convert(str, key, part) for part in split(key, value)))
+    if not found:
+        raise InputError(f"{key} lists nothing")
+    return found
+
+
+def models(
+    typed: list[str], overrides: Settings, folder: Path | None, key: str = "model"
+) -> list[ModelSettings]:
+    return _configure(ModelSettings, key, [_model(choice, folder) for choice in typed], overrides)
+
+
+def benchmarks(typed: list[str], overrides: Settings, folder: Path | None) -> list[BenchmarkSettings]:
+    return _configure(BenchmarkSettings, "benchmark", [_benchmark(c, folder) for c in typed], overrides)
+
+
+def ablations(typed: list[str], overrides: Settings, folder: Path | None) -> list[tuple[str, Method]]:
+    """Each ablation under each combination of method settings, with a name that shows them."""
+    axes = {key: _method_axis(key, overrides[key]) for key in sorted(overrides)}
+    check_size(len(typed) * prod(map(len, axes.values())))
+    found = []
+    for choice in _distinct([_from_yaml("ablation", choice, folder) for choice in typed]):
+        with _about(choice.typed):
+            own = {key: _method_value(key, value) for key, value in choice.settings.items()}
+        for values in product(*axes.values()):
+            changes = dict(zip(axes, values, strict=True))
+            name = choice.name + "".join(
+                f"[{key}={str(value).lower()}]"
+                for key, value in changes.items()
+                if len(axes[key]) > 1 or value != own.get(key, getattr(Method, key))
+            )
+            with _about(name):
+                found.append((name, build(Method, "method.", own, changes)))
+    return found
+
+
+def check_size(points: int) -> None:
+    if points > MAX_POINTS:
+        raise InputError(f"the axes make {points:,} combinations; the limit is {MAX_POINTS:,}")
+
+
+@contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
+
+
+def _method_axis(key: str, value: Any) -> list[Any]:
+    values = [_method_value(key, part) for part in split(f"method.{key}", value)]
+    if not values:
+        raise InputError(f"method.{key} lists nothing")
+    return list(dict.fromkeys(values))
+
+
+def _method_value(key: str, value: Any) -> Any:
+    if f"method.{key}" not in METHOD_KEYS:
+        raise unknown_key(f"method.{key}", [*METHOD_KEYS, "model.template"])
+    return convert(get_type_hints(Method)[key], f"method.{key}", value)
+
+
+def _file_name(group: str, file: str) -> str:
+    """A user's file keeps its extension where it would otherwise pass as something that ships."""
+    path = Path(file)
+    if not shipped_file(group, path.stem):
+        return path.stem
+    return path.name if path.suffix else file
+
+
+def _from_yaml(group: str, typed: str, folder: Path | None, also: str = "") -> Choice:
+    path = find_config(group, typed, folder, also)
+    settings = read_yaml(path)
+    if not is_yaml(typed):
+        return Choice(path.stem, path.stem, settings)
+    for key in ("file", "template"):
+        if isinstance(settings.get(key), str):
+            settings[key] = beside(path.parent, settings[key])
+    return Choice(typed, _file_name(group, typed), settings)
+
+
+def _model(typed: str, folder: Path | None) -> Choice:
+    provider, colon, rest = typed.partition(":")
+    provider, rest = provider.lower(), rest.strip()
+    if not colon or provider not in get_args(Provider):
+        return _from_yaml("model", typed, folder, "anthropic:ID, openai:ID, vllm:HF_ID, replay:FILE or ")
+    if provider == "replay":
+        return Choice(typed, _file_name("model", rest), {"provider": provider, "file": beside(folder, rest)})
+    return Choice(typed, rest, {"provider": provider, "id": rest})
+
+
+def _benchmark(typed: str, folder: Path | None) -> Choice:
+    if shipped_file("benchmark", typed) or is_yaml(typed):
+        return _from_yaml("benchmark", typed, folder)
+    path = find_local(beside(folder, typed))
+    if path is not None:
+        return Choice(typed, _file_name("benchmark", typed), {"file": str(path)})
+    if Path(typed).suffix or Path(typed).name != typed:
+        raise InputError(f"benchmark: there is no file {typed}")
+    return _from_yaml("benchmark", typed, folder, "the path of a file of problems or of ")
+
+
+def _distinct(found: Sequence[Choice]) -> list[Choice]:
+    """Two that would share a name go by what was typed."""
+    unique = {choice.typed: choice for choice in found}.values()
+    counts = Counter(choice.name for choice in unique)
+    return [replace(choice, name=choice.typed) if counts[choice.name] > 1 else choice for choice in unique]
+
+
+def _configure(cls: type[Named], group: str, found: Sequence[Choice], overrides: Settings) -> list[Named]:
+    found = _distinct(found)
+    shared: Settings = {}
+    own: dict[str, Settings] = {choice.typed: {} for choice in found}
+    for key, value in overrides.items():
+        owner, settings = _owner(cls, group, found, key, value)
+        (own[owner.typed] if owner else shared).update(settings)
+    built = []
+    for choice in found:
+        with _about(choice.typed):
+            built.append(
+                build(cls, f"{group}.", {"name": choice.name}, choice.settings, shared, own[choice.typed])
+            )
+    names = [settings.name for settings in built]
+    if len(set(names)) < len(names) or not all(map(str.strip, names)):
+        raise InputError(f"each {group} needs a name of its own, but they are called {', '.join(names)}")
+    return built
+
+
+def _owner(
+    cls: type, group: str, found: Sequence[Choice], key: str, value: Any
+) -> tuple[Choice | None, Settings]:
+    """Whom a setting names, if anyone, and the rest of it. Names may contain dots."""
+    owners: dict[str, Choice | None] = {"all": None}
+    owners |= {name: choice for choice in found for name in (choice.typed, choice.name)}
+    known = get_type_hints(cls)
+    for name in sorted(owners, key=len, reverse=True):
+        rest = key.removeprefix(f"{name}.")
+        if rest != key and (rest.partition(".")[0] in known or key.partition(".")[0] not in known):
+            return owners[name], {rest: value}
+        if key == name and isinstance(value, dict):
+            return owners[name], value
+    if key.partition(".")[0] not in known:
+        prefixes = [f"{group}.{choice.name}." for choice in found] if len(found) > 1 else [f"{group}."]
+        raise unknown_key(f"{group}.{key}", [valid for prefix in prefixes for valid in keys(cls, prefix)])
+    if len(found) > 1:
+        forms = ", ".join(f"{group}.{choice.name}.{key}" for choice in found)
+        raise InputError(f"with several {group}s, {group}.{key} must name one: {forms} or {group}.all.{key}")
+    return None, {key: value}

@@ -1,0 +1,196 @@
+"""From a command line to a resolved config: defaults, then an experiment, then the arguments."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from reloop.benchmarks.settings import BenchmarkSettings
+from reloop.config import axes
+from reloop.config.settings import Budget, Point, SingleConfig, SweepConfig
+from reloop.config.sources import Settings, expand_home, find_config, parse_arguments, read_experiment, take
+from reloop.config.values import SWITCH, build, convert, keys, unknown_key
+from reloop.errors import InputError
+from reloop.method.settings import Method
+from reloop.models.settings import ModelSettings
+from reloop.models.template import load_template
+from reloop.paths import cache_dir, shipped
+from reloop.sandbox.settings import SandboxSettings
+
+
+@dataclass(frozen=True)
+class _Run:
+    """The keys of a sweep that decide no answer. `SweepConfig` describes them."""
+
+    limit: int | None
+    ids: tuple[str, ...]
+    out: str | None
+    dry_run: bool
+    repeat: int
+    concurrency: int
+    budget: Budget
+
+    def __post_init__(self) -> None:
+        for name in ("limit", "repeat", "concurrency"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1")
+
+
+def load_sweep(arguments: Sequence[str]) -> SweepConfig:
+    given = parse_arguments(arguments)
+    experiment = _optional(given.pop("experiment", None), "experiment")
+    folder = None
+    if experiment:
+        path = find_config("experiment", experiment)
+        given, folder = read_experiment(path) | given, path.parent
+    _refuse_unknown(given, [*_shared_keys(), "experiment", "benchmark", *keys(_Run), *_benchmark_keys()])
+    settings = read_experiment(shipped("configs") / "sweep.yaml") | given
+
+    models = axes.models(axes.choices("model", settings.pop("model")), take(settings, "model"), folder)
+    verifier = _one_model(settings, "verifier", folder)
+    demo = all(_is_demo(model) for model in [*models, verifier] if model)
+    if demo and "ablation" not in given:
+        settings["ablation"] = read_experiment(find_config("experiment", "demo"))["ablation"]
+    grid = _grid(models, settings, folder)
+    sandbox, cache = _sandbox(settings), _cache(settings)
+    run = build(_Run, "", settings)
+
+    plain_demo = demo and given.keys() <= {*keys(_Run), "cache", "sandbox.kind"}
+    name = "demo" if plain_demo else _folder_name(grid, verifier, sandbox, experiment)
+    config = SweepConfig(
+        grid=grid,
+        verifier=verifier,
+        sandbox=sandbox,
+        limit=run.limit,
+        ids=tuple(dict.fromkeys(run.ids)),
+        out=expand_home(run.out or f"results/{name}"),
+        dry_run=run.dry_run,
+        repeat=run.repeat,
+        cache=cache,
+        budget=run.budget,
+        concurrency=run.concurrency,
+        demo=demo,
+        resolved={},
+    )
+    resolved = json.loads(json.dumps(asdict(config), default=str))
+    del resolved["resolved"]
+    return replace(config, resolved=resolved)
+
+
+def load_single(arguments: Sequence[str]) -> SingleConfig:
+    settings = parse_arguments(arguments)
+    _refuse_unknown(settings, _shared_keys())
+    model, verifier = _one_model(settings, "model"), _one_model(settings, "verifier")
+    ablation = axes.choices("ablation", settings.pop("ablation", "trace"))
+    (_, method), *others = axes.ablations(ablation, take(settings, "method"), None)
+    if others:
+        raise InputError("only a sweep takes a list of ablations or of method settings")
+    config = SingleConfig(model, verifier, _for_model(method, model), _sandbox(settings), _cache(settings))
+    if settings:
+        raise unknown_key(min(settings), _shared_keys())
+    return config
+
+
+def _shared_keys() -> list[str]:
+    return [
+        *("model", "verifier", "ablation", "sandbox", "solver", "l2", "cache"),
+        *keys(ModelSettings, "model."),
+        *keys(ModelSettings, "verifier."),
+        *keys(SandboxSettings, "sandbox."),
+        *axes.METHOD_KEYS,
+    ]
+
+
+def _benchmark_keys() -> list[str]:
+    return list(keys(BenchmarkSettings, "benchmark."))
+
+
+def _refuse_unknown(settings: Settings, valid: list[str]) -> None:
+    """Keys inside a group are checked when the group is built."""
+    groups = tuple({key.partition(".")[0] + "." for key in valid if "." in key})
+    for key in settings:
+        if key not in valid and not key.startswith(groups):
+            raise unknown_key(key, valid)
+
+
+def _optional(value: Any, key: str) -> str | None:
+    text: str | None = convert(str | None, key, value)
+    return text
+
+
+def _one_model(settings: Settings, key: str, folder: Path | None = None) -> ModelSettings | None:
+    typed, overrides = _optional(settings.pop(key, None), key), take(settings, key)
+    if typed is None:
+        if overrides:
+            raise InputError(f"{key}.{min(overrides)} needs {key}=NAME")
+        return None
+    first, *others = axes.models(axes.choices(key, typed), overrides, folder, key)
+    if others:
+        raise InputError(f"{key} takes one model here, not a list")
+    return first
+
+
+def _is_demo(model: ModelSettings) -> bool:
+    return model.provider == "replay" and model.file == axes.models(["demo"], {}, None)[0].file
+
+
+def _grid(models: list[ModelSettings], settings: Settings, folder: Path | None) -> tuple[Point, ...]:
+    benchmarks = axes.benchmarks(
+        axes.choices("benchmark", settings.pop("benchmark")), take(settings, "benchmark"), folder
+    )
+    ablations = axes.ablations(
+        axes.choices("ablation", settings.pop("ablation")), take(settings, "method"), folder
+    )
+    axes.check_size(len(models) * len(benchmarks) * len(ablations))
+    others = [benchmark.name for benchmark in benchmarks if benchmark.kind != "demo"]
+    if others and any(map(_is_demo, models)):
+        raise InputError(
+            f"the demo model has replies for the demo's problems only, not for {others[0]}. "
+            "Name a model, such as model=claude-opus-4-6, model=openai:ID or model=replay:FILE."
+        )
+    return tuple(
+        Point(model, benchmark, name, _for_model(method, model))
+        for model, benchmark, (name, method) in product(models, benchmarks, ablations)
+    )
+
+
+def _for_model(method: Method, model: ModelSettings | None) -> Method:
+    return (
+        replace(method, template=load_template(model)) if model and method.generation == "native" else method
+    )
+
+
+def _sandbox(settings: Settings) -> SandboxSettings:
+    sandbox = build(SandboxSettings, "sandbox.", take(settings, "sandbox"))
+    return replace(sandbox, licence=sandbox.licence and expand_home(sandbox.licence))
+
+
+def _cache(settings: Settings) -> Path | None:
+    value = settings.pop("cache", True)
+    switch = (SWITCH | {"null": False, "none": False}).get(str(value).lower())
+    if switch is None:
+        return Path(expand_home(convert(str, "cache", value))).absolute()
+    return cache_dir() / "replies" if switch else None
+
+
+def _folder_name(
+    grid: Sequence[Point], verifier: ModelSettings | None, sandbox: SandboxSettings, experiment: str | None
+) -> str:
+    """Readable, then a hash of what decides the answers: a larger limit or budget resumes the same folder."""
+    names = zip(*((point.model.name, point.benchmark.name, point.ablation) for point in grid), strict=True)
+    words = Path(experiment).stem if experiment else "_".join("+".join(dict.fromkeys(axis)) for axis in names)
+    identities = {model.name: model.identity() for model in {p.model.name: p.model for p in grid}.values()}
+    deciding = [
+        identities,
+        sorted(
+            repr((point.benchmark.name, point.benchmark.file, point.ablation, point.method)) for point in grid
+        ),
+        verifier and verifier.identity(),
+        asdict(replace(sandbox, kind="auto")),
+    ]
+    digest = hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
+    return re.sub(r"[^A-Za-z0-9_.+]+", "-", words)[:80].strip("-.") + f"-{digest[:8]}"
