@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from reloop.store.row import RowKey
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -17,4 +19,15 @@ class Cell:
     repeats: int = 1
     replay: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
-    """What the fingerprint covers, under `model`, `method`, `prompts`, `runner` and `solver`."""
+    """What the fingerprint covers, under `model`, `method`, `prompts`, `sandbox` and any `verifier`."""
+    families: dict[str, str] = field(default_factory=dict)
+    """By problem id, so that a problem with no row yet has its place too."""
+    archetypes: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> tuple[str, str, str]:
+        return self.model, self.benchmark, self.ablation
+
+    def row_keys(self) -> list[RowKey]:
+        """The rows that the cell has once it is finished, in order."""
+        return [(*self.name, id, repeat) for id in self.problem_ids for repeat in range(self.repeats)]

@@ -6,6 +6,8 @@ from typing import Literal
 from reloop.benchmarks.items import Label
 
 Outcome = Literal["correct", "wrong", "failed", "unscored", "error"]
+RowKey = tuple[str, str, str, str, int]
+"""Model, benchmark, ablation, problem id and repeat."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class StageUsage:
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
+    cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,10 @@ class Row:
     """The address of the node that ran the final program."""
     replay: bool = False
     fingerprint: str = ""
+
+    @property
+    def key(self) -> RowKey:
+        return self.model, self.benchmark, self.ablation, self.problem_id, self.repeat
 
     @property
     def label(self) -> Label:

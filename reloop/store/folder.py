@@ -1,0 +1,63 @@
+"""Reading a results folder, whether its sweep has finished, was killed or is still running."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reloop.errors import InputError
+from reloop.store import formats
+from reloop.store.cell import Cell
+from reloop.store.location import Location, is_uri
+from reloop.store.row import Row
+from reloop.store.story import Story
+
+T = TypeVar("T")
+
+
+class Results:
+    """The results at a path or an object-store URI. Each call reads what is there now."""
+
+    def __init__(self, location: str | Path) -> None:
+        if not is_uri(str(location)) and Path(location).name == formats.TABLE and Path(location).is_file():
+            location = Path(location).parent
+        self.location = Location(location)
+        self.cells()
+
+    def cells(self) -> list[Cell]:
+        cells = self._read(formats.MANIFEST, formats.decode_cells)
+        if cells is None:
+            raise InputError(f"{self.location.name} is not a results folder: it has no {formats.MANIFEST}")
+        return cells
+
+    def rows(self) -> list[Row]:
+        """Every stored row, in the order of the cells and their problems."""
+        keys = [key for cell in self.cells() for key in cell.row_keys()]
+        rows = {row.key: row for row in self._read(formats.TABLE, formats.decode_table) or []}
+        # The table lags behind the items, and only an error is ever replaced.
+        open_names = {
+            formats.item_name(key) for key in keys if key not in rows or rows[key].outcome == "error"
+        }
+        if open_names:
+            with ThreadPoolExecutor(1 if self.location.on_disk else 16) as pool:
+                stored = open_names.intersection(self.location.names(formats.ITEMS))
+                newer = pool.map(lambda name: self._read(name, formats.decode_row), stored)
+                rows.update({row.key: row for row in newer if row})
+        return [rows[key] for key in keys if key in rows]
+
+    def story(self, row: Row) -> Story:
+        name = formats.item_name(row.key)
+        story = self._read(name, formats.decode_story)
+        if story is None:
+            raise InputError(f"{self.location.name} has lost {name}, the story of problem {row.problem_id}")
+        return story
+
+    def runs(self) -> list[dict[str, Any]]:
+        """The config, versions and real spend of each command that added to the folder, oldest first."""
+        found = (self._read(name, formats.decode) for name in self.location.names(formats.RUNS))
+        return [run for run in found if run]
+
+    def _read(self, name: str, decode: Callable[[bytes], T]) -> T | None:
+        content = self.location.read(name)
+        with formats.reading(f"{name} in {self.location.name}"):
+            return None if content is None else decode(content)

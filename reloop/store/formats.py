@@ -1,0 +1,152 @@
+"""The files of a results folder, to bytes and back. Their format is a promise: see docs/results.md."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields, is_dataclass, replace
+from functools import cache
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from reloop.errors import InputError
+from reloop.method.trace import Run, Step
+from reloop.store.cell import Cell
+from reloop.store.row import Row, RowFinding, RowKey, StageUsage
+from reloop.store.story import Story
+
+FORMAT = 1
+MANIFEST = "sweep.json"
+TABLE = "results.arrow"
+ITEMS = "items"
+RUNS = "runs"
+
+_VERSION_KEY = b"format_version"
+_BATCH_ROWS = 1000
+
+
+def item_name(key: RowKey) -> str:
+    """A path that is safe on any file system, whatever the names hold, and unique by its hash."""
+    *cell, problem_id = (re.sub(r"[^A-Za-z0-9_-]+", "-", name)[:40] for name in key[:4])
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
+    return f"{ITEMS}/{'+'.join(cell)}/{problem_id}.{digest}.json"
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Name the file in whatever goes wrong while it is decoded."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
+        detail = str(error).partition("\n")[0]
+        raise InputError(f"{name} is damaged, or was not written by a sweep ({detail})") from error
+
+
+def encode(**content: Any) -> bytes:
+    # ASCII escapes carry lone surrogates and NULs unharmed.
+    return json.dumps({"format": FORMAT, **content}, indent=1, default=_plain).encode()
+
+
+def decode(content: bytes) -> dict[str, Any]:
+    document: dict[str, Any] = json.loads(content)
+    _check_version(document["format"])
+    return document
+
+
+def encode_item(row: Row, story: Story) -> bytes:
+    return encode(row=row, story=replace(story, steps=tuple(map(_without_outline, story.steps))))
+
+
+def decode_cells(content: bytes) -> list[Cell]:
+    return [_adapter(Cell).validate_python(cell) for cell in decode(content)["cells"]]
+
+
+def decode_row(content: bytes) -> Row:
+    row: Row = _adapter(Row).validate_python(decode(content)["row"])
+    return row
+
+
+def decode_story(content: bytes) -> Story:
+    story: Story = _adapter(Story).validate_python(decode(content)["story"])
+    return story
+
+
+def storable(row: Row) -> Row:
+    """The row with its lone surrogates spelled out, as Arrow holds only UTF-8. Its story keeps them."""
+    return _row(_utf8(asdict(row)))
+
+
+def encode_table(rows: Iterable[Row]) -> bytes:
+    schema = pa.schema(_columns(Row), metadata={_VERSION_KEY: str(FORMAT)})
+    records = [
+        {**vars(row), "findings": list(map(vars, row.findings)), "usage": list(map(vars, row.usage))}
+        for row in rows
+    ]
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        for start in range(0, len(records), _BATCH_ROWS):
+            writer.write_batch(pa.RecordBatch.from_pylist(records[start : start + _BATCH_ROWS], schema))
+    return bytes(sink.getvalue())
+
+
+def decode_table(content: bytes) -> list[Row]:
+    reader = pa.ipc.open_file(content)
+    _check_version(int((reader.schema.metadata or {})[_VERSION_KEY]))
+    table = reader.read_all()
+    known = [field.name for field in fields(Row) if field.name in table.column_names]
+    return [_row(record) for record in table.select(known).to_pylist()]
+
+
+def _check_version(version: int) -> None:
+    if version > FORMAT:
+        raise InputError(f"its format is {version}, and this ReLoop reads up to {FORMAT}; upgrade ReLoop")
+
+
+def _row(record: dict[str, Any]) -> Row:
+    record["findings"] = [RowFinding(**finding) for finding in record["findings"]]
+    record["usage"] = [StageUsage(**usage) for usage in record["usage"]]
+    return Row(**record)
+
+
+def _without_outline(step: Step) -> Step:
+    """The verifier's working view of a model is large, and no part of the format."""
+    if isinstance(step, Run):
+        return replace(step, execution=replace(step.execution, outline=None, change=None))
+    return step
+
+
+def _plain(value: Any) -> Any:
+    return vars(value) if is_dataclass(value) else str(value)
+
+
+def _utf8(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, dict):
+        return {name: _utf8(part) for name, part in value.items()}
+    return list(map(_utf8, value)) if isinstance(value, list) else value
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _columns(record: type) -> list[tuple[str, pa.DataType]]:
+    return [(name, _arrow_type(hint)) for name, hint in get_type_hints(record).items()]
+
+
+def _arrow_type(hint: Any) -> pa.DataType:
+    if get_origin(hint) is Literal:
+        return pa.string()
+    if get_origin(hint) is list:
+        return pa.list_(pa.struct(_columns(get_args(hint)[0])))
+    if NoneType in get_args(hint):
+        return _arrow_type(get_args(hint)[0])
+    return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[hint]

@@ -1,0 +1,82 @@
+"""A folder on a disk or in an object store, whose files are written whole or not at all."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pyarrow import fs
+
+from reloop.errors import InputError
+
+_UNFINISHED = ".partial"
+
+
+def is_uri(location: str) -> bool:
+    return "://" in location
+
+
+class Location:
+    def __init__(self, location: str | Path) -> None:
+        self.name = str(location)
+        if not is_uri(self.name):
+            self._files, self._root = fs.LocalFileSystem(), str(Path(location).expanduser().absolute())
+            return
+        try:
+            if urlsplit(self.name).password:
+                raise InputError("a results URI may not hold a key; set it in the environment instead")
+            self._files, root = fs.FileSystem.from_uri(self.name)
+        except (ValueError, NotImplementedError) as error:
+            raise InputError(f"cannot keep results at {self.name}: {error}") from error
+        self._root = root.rstrip("/")
+
+    @property
+    def on_disk(self) -> Path | None:
+        """The folder's path, unless it is in an object store."""
+        return Path(self._root) if isinstance(self._files, fs.LocalFileSystem) else None
+
+    def read(self, name: str) -> bytes | None:
+        """A file's content, or None where there is no such file."""
+        try:
+            with self._files.open_input_stream(f"{self._root}/{name}") as stream:
+                return bytes(stream.read())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def names(self, folder: str) -> list[str]:
+        """The finished files under `folder`, at any depth."""
+        found = self._files.get_file_info(
+            fs.FileSelector(f"{self._root}/{folder}", allow_not_found=True, recursive=True)
+        )
+        return sorted(file.path.removeprefix(f"{self._root}/") for file in found if file.is_file)
+
+    def write(self, name: str, content: bytes) -> None:
+        if folder := self.on_disk:
+            _replace(folder / name, content, folder)
+        else:  # An object appears only once it is complete.
+            with self._files.open_output_stream(f"{self._root}/{name}") as stream:
+                stream.write(content)
+
+    def remove(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            self._files.delete_file(f"{self._root}/{name}")
+
+    def remove_unfinished(self) -> None:
+        """Remove what a killed writer left half written."""
+        if folder := self.on_disk:
+            for path in folder.glob(f".reloop-*{_UNFINISHED}"):
+                path.unlink()
+
+
+def _replace(path: Path, content: bytes, staging: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = staging / f".reloop-{secrets.token_hex(8)}{_UNFINISHED}"
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # Or a power cut could leave an empty file under the final name.
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,105 @@
+"""Writing a results folder. Each item is safe once `add` returns; the table follows behind."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from reloop.errors import InputError, SetupError
+from reloop.store import formats
+from reloop.store.cell import Cell
+from reloop.store.folder import Results
+from reloop.store.location import Location
+from reloop.store.lock import exclusive
+from reloop.store.row import Row, RowKey
+from reloop.store.story import Story
+
+
+def stored(location: Location) -> tuple[list[Cell], list[Row]]:
+    """What a folder that may not exist yet holds."""
+    if location.on_disk and location.on_disk.is_file():
+        raise InputError(f"{location.name} is a file; results need a folder")
+    if location.read(formats.MANIFEST) is not None:
+        results = Results(location.name)
+        return results.cells(), results.rows()
+    if location.read(formats.TABLE) is not None:
+        raise InputError(f"{location.name} has a {formats.TABLE} but no {formats.MANIFEST}; choose another")
+    return [], []
+
+
+class Writer:
+    """Made by `writing`. `add` may be called from several threads."""
+
+    def __init__(self, location: Location, check_lock: Callable[[], None]) -> None:
+        self._location = location
+        self._check_lock = check_lock
+        cells, rows = stored(location)
+        self.cells = {cell.name: cell for cell in cells}
+        self.rows: dict[RowKey, Row] = {row.key: row for row in rows}
+
+    def declare(self, cells: Iterable[Cell]) -> None:
+        """Say which rows the folder is to have. A cell replaces an earlier one of its name."""
+        self.cells.update({cell.name: cell for cell in cells})
+        self._write(formats.MANIFEST, formats.encode(cells=list(self.cells.values())))
+
+    def add(self, row: Row, story: Story) -> None:
+        """Store one item of a declared cell."""
+        row = formats.storable(row)
+        self._write(formats.item_name(row.key), formats.encode_item(row, story))
+        self.rows[row.key] = row
+
+    def revise(self, row: Row) -> None:
+        """Replace a stored row and keep its story."""
+        self.add(row, Results(self._location.name).story(row))
+
+    def discard(self, key: RowKey) -> None:
+        """Forget a row. The table holds it until the next `publish`."""
+        self._location.remove(formats.item_name(key))
+        del self.rows[key]
+
+    def record_run(self, run_id: str, record: dict[str, Any]) -> None:
+        self._write(f"{formats.RUNS}/{run_id}.json", formats.encode(**record))
+
+    def publish(self) -> None:
+        """Bring `results.arrow` up to date."""
+        keys = (key for cell in self.cells.values() for key in cell.row_keys())
+        self._write(formats.TABLE, formats.encode_table(self.rows[key] for key in keys if key in self.rows))
+
+    def _write(self, name: str, content: bytes) -> None:
+        self._check_lock()
+        with _explained(self._location):
+            self._location.write(name, content)
+
+
+@contextmanager
+def writing(location: str | Path) -> Iterator[Writer]:
+    """Open a new or existing folder as its only writer, and publish the table at the end."""
+    folder = Location(location)
+    if folder.on_disk and not folder.on_disk.is_file():
+        with _explained(folder):
+            folder.on_disk.mkdir(parents=True, exist_ok=True)
+    elif folder.on_disk:
+        raise InputError(f"{folder.name} is a file; results need a folder")
+    with exclusive(folder) as check_lock:
+        folder.remove_unfinished()
+        writer = Writer(folder, check_lock)
+        try:
+            yield writer
+        except BaseException:
+            if writer.cells:
+                with suppress(SetupError):  # The first fault is the one to report.
+                    writer.publish()
+            raise
+        if writer.cells:
+            writer.publish()
+
+
+@contextmanager
+def _explained(location: Location) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SetupError(
+            f"cannot write to {location.name}: {error.strerror or error}. "
+            "What is stored there is safe, and the same command resumes."
+        ) from error
