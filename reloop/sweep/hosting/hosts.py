@@ -1,0 +1,139 @@
+"""What the driver sees of its models."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from reloop.errors import SetupError
+from reloop.method.chat import ChatModel, Reply, Request
+from reloop.models.cache import ReplyCache, Spend
+from reloop.models.keys import find_key
+from reloop.models.replay import Replay
+from reloop.models.settings import ModelSettings
+from reloop.models.vllm import INSTALL_ADVICE
+from reloop.sweep.hosting.actors import ApiActor, Supervised, launch
+from reloop.sweep.hosting.engines import Engines
+from reloop.sweep.ray_start import cluster_address
+
+
+class Hosts:
+    """An async context manager. Entering it refuses a model that could never be loaded.
+
+    The cache is in the driver and actors start at their first request, so a model whose replies are
+    all cached needs no actor and no GPU. `verifier` answers for every model, and stays to the end.
+    """
+
+    def __init__(
+        self, models: Iterable[ModelSettings], cache: Path | None, verifier: ModelSettings | None = None
+    ) -> None:
+        self._cache = ReplyCache(cache)
+        self._settings = list(dict.fromkeys([*([verifier] if verifier else []), *models]))
+        self._endpoints: dict[str, _Endpoint] = {}
+        self._engines: dict[str, Engines] = {}
+        self._verifier: Engines | None = None
+        if verifier and verifier.provider == "vllm":
+            self._verifier = self._engines_of(verifier)
+            self._verifier.turns += 1
+        self._models = {settings: self._host(settings) for settings in self._settings}
+
+    @property
+    def spent(self) -> Spend:
+        return self._cache.spent
+
+    def model(self, settings: ModelSettings) -> ChatModel:
+        return self._models[settings]
+
+    @asynccontextmanager
+    async def turn(self, settings: ModelSettings) -> AsyncIterator[None]:
+        """Wrap all of one model's items in this, and run the turns of all models at once.
+
+        Entering never waits. A vLLM model's first uncached request waits for GPUs, and leaving frees them.
+        """
+        if settings.provider != "vllm":
+            yield
+            return
+        engines = self._engines_of(settings)
+        engines.turns += 1
+        finished = False
+        try:
+            yield
+            finished = True
+        finally:
+            engines.turns -= 1
+            if not engines.turns:
+                await engines.free(gently=finished)
+
+    async def __aenter__(self) -> Self:
+        for settings in self._settings:
+            # A model with replies on disk may need no more; it is refused at the first that it lacks.
+            if settings.provider == "vllm" and not self._cache.knows(settings):
+                self._engines_of(settings).refuse_unplaceable()
+                if cluster_address() is None and find_spec("vllm") is None:
+                    raise SetupError(f"Cannot load {settings.name}: {INSTALL_ADVICE}")
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        await self._cache.aclose()
+        for endpoint in self._endpoints.values():
+            await endpoint.actor.stop()
+        for engines in self._engines.values():
+            await engines.free(gently=kind is None)
+
+    def _host(self, settings: ModelSettings) -> ChatModel:
+        if settings.provider == "replay":
+            return Replay(settings.replay_path)
+        if settings.provider == "vllm":
+            return self._cache.around(settings, _Hosted(self._engines_of(settings), settings))
+        if settings.endpoint not in self._endpoints:
+            sharing = [
+                other for other in self._settings if other.is_api and other.endpoint == settings.endpoint
+            ]
+            self._endpoints[settings.endpoint] = _Endpoint(sharing)
+        return self._cache.around(settings, _Hosted(self._endpoints[settings.endpoint], _pinned(settings)))
+
+    def _engines_of(self, settings: ModelSettings) -> Engines:
+        """Configs that differ only in decoding or template share their engines."""
+        weights = repr((settings.id, asdict(settings.vllm)))
+        if weights not in self._engines:
+            self._engines[weights] = Engines(settings, self._verifier)
+        return self._engines[weights]
+
+
+class _Endpoint:
+    """The models at one address share an actor, and the lowest of their caps."""
+
+    def __init__(self, models: list[ModelSettings]) -> None:
+        self.actor = Supervised(self._start)
+        self._keys = {_pinned(settings): find_key(settings) for settings in models}
+        self._slots = asyncio.Semaphore(min(settings.concurrency for settings in models))
+
+    async def complete(self, settings: ModelSettings, request: Request) -> Reply:
+        async with self._slots:
+            return await self.actor.complete(settings, request)
+
+    async def _start(self) -> Any:
+        # Beside the driver: `localhost` means what the user meant, and a lost node loses no paid reply.
+        here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+        # Keys are an argument, because anyone with the dashboard can read a runtime_env.
+        return launch(ApiActor, self._keys, scheduling_strategy=here)
+
+
+@dataclass(frozen=True)
+class _Hosted:
+    host: _Endpoint | Engines
+    settings: ModelSettings
+
+    async def complete(self, request: Request) -> Reply:
+        return await self.host.complete(self.settings, request)
+
+
+def _pinned(settings: ModelSettings) -> ModelSettings:
+    """An actor's environment may not be the driver's."""
+    return replace(settings, base_url=settings.endpoint)
