@@ -1,0 +1,36 @@
+"""What the published prompts ask for, where that is not the model behind the labels."""
+
+import gurobipy as gp
+
+from reloop.benchmarks.retail.mechanisms import LEAD_TIME, RETURNS, Data
+from reloop.benchmarks.retail.model import Plan
+from reloop.benchmarks.retail.schema import validated
+from reloop.benchmarks.retail.solving import SECONDS, Optimum, solve
+from reloop.method.problem import Problem
+
+_SPLIT_EQUATION = "I[p,l,t,SL]=Q[p,t]*demand_share[l]"
+
+
+def demands_split(problem: Problem) -> bool:
+    """Whether the prompt has one total order shared out among the locations."""
+    return _SPLIT_EQUATION in "".join(problem.text.split())
+
+
+def solve_split(data: Data, seconds: float = SECONDS) -> Optimum:
+    return solve(data, seconds=seconds, extend=_split_orders)
+
+
+def as_literally_read(data: Data) -> Data:
+    """The split equation, to be followed "exactly", has no term for lead times or returns."""
+    return RETURNS.removed_from(LEAD_TIME.removed_from(data))
+
+
+def prompt_optimum(problem: Problem) -> float | None:
+    """The optimum of a program that follows the prompt's equations to the letter."""
+    data = validated(problem.data, problem.id)
+    return (solve_split(as_literally_read(data)) if demands_split(problem) else solve(data)).objective
+
+
+def _split_orders(model: gp.Model, data: Data, plan: Plan) -> None:
+    total = model.addVars(plan.products, plan.periods)
+    model.addConstrs(plan.order[p, s, t] == data["demand_share"][s] * total[p, t] for p, s, t in plan.cells)
