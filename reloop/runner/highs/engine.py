@@ -112,9 +112,9 @@ def farkas_multipliers(matrix: Matrix, limits: Limits) -> Floats | None:
 
 
 def _finished(matrix: Matrix, limits: Limits) -> Any:
-    highs: Any = highspy.Highs()
-    # By default HiGHS drops coefficients under 1e-9 and regularises a quadratic objective.
-    exact = {"output_flag": False, "small_matrix_value": 1e-12, "qp_regularization_value": 0.0}
+    highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    # By default HiGHS drops coefficients under 1e-9.
+    exact = {"output_flag": False, "small_matrix_value": 1e-12}
     for name, value in (exact | limits.options | {"time_limit": limits.seconds}).items():
         if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
             raise Unsupported(f"the setting {name}={value}")

@@ -38,14 +38,15 @@ def _install() -> None:
         _wrap(matrix_kind, "getAttr", _matrix_attribute)
     for name in ("optimize", "optimizeAsync", "reset", "dispose", "close", "feasRelax", "feasRelaxS"):
         _wrap(gp.Model, name, _discarding)
-    for name, replacement in {
+    replacements: dict[str, Callable[..., Any]] = {
         "getAttr": _model_attribute,
         "update": _update,
         "write": _write,
         "computeIIS": _compute_iis,
         "getJSONSolution": _json_solution,
         "fixed": _fixed,
-    }.items():
+    }
+    for name, replacement in replacements.items():
         _wrap(gp.Model, name, replacement)
 
 

@@ -17,9 +17,11 @@ _POLISH_SECONDS = 1.0
 
 
 def settle(matrix: Matrix, limits: Limits) -> Solution:
+    if matrix.hessian is not None:
+        return _no_optimum(matrix, limits) or _quadratic_optimum(matrix, limits)
     solution = run(matrix, limits)
     if solution.status in _DOUBTFUL:
-        solution = _second_opinion(matrix, limits)
+        solution = _no_optimum(matrix, limits) or _without_presolve(matrix, limits)
     if solution.values is None or not matrix.integer.any():
         return solution
     if polished := _polished(matrix, solution, limits):
@@ -31,17 +33,49 @@ def settle(matrix: Matrix, limits: Limits) -> Solution:
     return _polished(matrix, strict, limits) or solution
 
 
-def _second_opinion(matrix: Matrix, limits: Limits) -> Solution:
+def _no_optimum(matrix: Matrix, limits: Limits) -> Solution | None:
     """Presolve can't always tell infeasible from unbounded. A point and a ray can."""
     point = run(matrix.without_objective(), limits)
     if point.status in (GRB.INFEASIBLE, GRB.INF_OR_UNBD):
         return Solution(GRB.INFEASIBLE)
     if point.values is not None and (ray := _ray(matrix, limits)) is not None:
         return Solution(GRB.UNBOUNDED, ray=ray)
+    return None
+
+
+def _without_presolve(matrix: Matrix, limits: Limits) -> Solution:
     solution = run(matrix, limits.but(presolve="off"))
-    if solution.status in _DOUBTFUL and not (solution.status == GRB.INFEASIBLE and point.values is None):
+    if solution.status in _DOUBTFUL:
         raise Unsupported("this model's numerics: it reached no verdict")
     return solution
+
+
+def _quadratic_optimum(matrix: Matrix, limits: Limits) -> Solution:
+    """HiGHS shifts the optimum when it regularises, and may stall or stop short when it doesn't."""
+    patience = 10_000 + 20 * sum(matrix.rows.shape)
+    for shift in (1e-11, 1e-9, 1e-7, 0.0):
+        solution = run(matrix, limits.but(qp_regularization_value=shift, qp_iteration_limit=patience))
+        if solution.status == GRB.TIME_LIMIT or _is_proven(matrix, solution, limits):
+            return solution
+    raise Unsupported("this quadratic objective: it could not prove an optimum")
+
+
+def _is_proven(matrix: Matrix, solution: Solution, limits: Limits) -> bool:
+    """A convex objective never beats its tangent, so a point that is best for the tangent is optimal."""
+    point = solution.values
+    if point is None or solution.objective is None:
+        return False
+    reach = np.maximum(1.0, np.abs(point))
+    tangent = replace(
+        matrix,
+        cost=matrix.cost + matrix.hessian @ point,
+        hessian=None,
+        lower=np.maximum(matrix.lower, point - reach),
+        upper=np.minimum(matrix.upper, point + reach),
+    )
+    best = run(tangent, limits).objective
+    tolerance = 1e-7 * max(1.0, abs(solution.objective))
+    return best is not None and abs(best - tangent.objective(point)) <= tolerance
 
 
 def _ray(matrix: Matrix, limits: Limits) -> Floats | None:
