@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from reloop.cli.report import report
+from reloop.cli.show import show
 from reloop.errors import ReLoopError
 from reloop.terminal import notice
 
@@ -19,6 +21,10 @@ app = typer.Typer(
 @app.callback()
 def _commands() -> None:
     pass
+
+
+app.command()(report)
+app.command()(show)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from reloop.report.rates import rate
@@ -21,6 +21,8 @@ ABLATION = Column("ablation", "Ablation", "key")
 class Series:
     cell: Cell
     by_slot: dict[Slot, Row]
+    folders: dict[Slot, str] = field(default_factory=dict)
+    """Where each row is stored."""
 
     @cached_property
     def slots(self) -> list[Slot]:

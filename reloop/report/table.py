@@ -1,10 +1,11 @@
 """The one table model that every format prints. Its text is raw: each format does its own escaping."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from reloop.report.rates import Rate
+from reloop.terminal import inert
 
 AT_LEAST, LIMITED, REPLAY, CITED = "≥", "†", "‡", "*"
 _LEGEND = {
@@ -33,6 +34,11 @@ class Value:
     """What JSON and CSV get: a scalar, or a flat dict of them."""
     interval: str = ""
     marks: str = ""
+
+    def marked(self, marks: str) -> "Value":
+        if not marks or self.data is None:
+            return self
+        return replace(self, text=f"{self.text} {marks}", marks=self.marks + marks)
 
 
 ABSENT = Value()
@@ -74,8 +80,13 @@ class Table:
         return [f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in used] + list(self.notes)
 
 
+def one_line(words: str) -> str:
+    """Text with no line break, and nothing that a terminal would obey: any format may be printed to one."""
+    return " ".join(inert(words).split())
+
+
 def text(words: str | None, marks: str = "") -> Value:
-    return ABSENT if words is None else Value(f"{words} {marks}" if marks else words, words, marks=marks)
+    return ABSENT if words is None else Value(words, words).marked(marks)
 
 
 def number(amount: float | None, layout: str = "{:,.0f}") -> Value:

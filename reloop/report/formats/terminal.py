@@ -8,8 +8,8 @@ from itertools import zip_longest
 from rich.cells import cell_len
 from rich.text import Text
 
-from reloop.report.table import Column, Table, Value
-from reloop.terminal import console, inert
+from reloop.report.table import Column, Table, Value, one_line
+from reloop.terminal import console
 
 _GAP = "  "
 _PROSE_WIDTH = 50
@@ -55,13 +55,13 @@ def _arrange(table: Table, width: int) -> tuple[list[_Strip], list[str]]:
         strips = [_strip(column, values, stack) for column, values in columns[lift:]]
         if _width(strips) <= width:
             break
-    return strips, [_one_line(value.text) if lift else "" for value in columns[0][1]]
+    return strips, [one_line(value.text) if lift else "" for value in columns[0][1]]
 
 
 def _strip(column: Column, values: tuple[Value, ...], stack: bool) -> _Strip:
     room = max(len(value.interval) for value in values)
     cells = [_cell(column, value, stack, room) for value in values]
-    words = _one_line(column.heading).split()
+    words = one_line(column.heading).split()
     width = max([line.cell_len for cell in cells for line in cell] + [cell_len(word) for word in words])
     return _Strip(column, _wrap(column.heading, width), cells, width)
 
@@ -69,7 +69,7 @@ def _strip(column: Column, values: tuple[Value, ...], stack: bool) -> _Strip:
 def _cell(column: Column, value: Value, stack: bool, room: int) -> list[Text]:
     if column.kind == "text":
         return [Text(line) for line in _wrap(value.text, _PROSE_WIDTH)]
-    main = Text(_one_line(value.text))
+    main = Text(one_line(value.text))
     if not room:
         return [main]
     if stack:
@@ -110,9 +110,5 @@ def _width(strips: list[_Strip]) -> int:
     return sum(strip.width for strip in strips) + len(_GAP) * (len(strips) - 1)
 
 
-def _one_line(words: str) -> str:
-    return " ".join(inert(words).split())
-
-
 def _wrap(words: str, width: int) -> list[str]:
-    return textwrap.wrap(_one_line(words), max(width, 1), break_on_hyphens=False) or [""]
+    return textwrap.wrap(one_line(words), max(width, 1), break_on_hyphens=False) or [""]

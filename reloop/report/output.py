@@ -1,0 +1,56 @@
+"""`reloop report`: from folders to standard output, and to a page."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from reloop.errors import InputError
+from reloop.inputs import nearest
+from reloop.report.formats import data, markup
+from reloop.report.formats.terminal import print_tables
+from reloop.report.page.build import write_page
+from reloop.report.rule import parse_rule
+from reloop.report.study import Study, load
+from reloop.report.table import Table
+from reloop.report.tables.catalogue import build
+from reloop.terminal import notice
+
+FORMATS = ("terminal", "markdown", "latex", "csv", "json")
+
+
+def report(
+    locations: Sequence[str],
+    form: str = "terminal",
+    *,
+    rule: str = "reloop",
+    names: Sequence[str] = (),
+    only: Sequence[str] = (),
+    page: Path | None = None,
+) -> None:
+    if (form := form.lower()) not in FORMATS:
+        raise InputError(f"unknown format {form!r}. {nearest(form, FORMATS)}")
+    study = load(locations, parse_rule(rule), only)
+    tables = build(study, names)
+    if page:
+        write_page(study, page)
+    _print(study, tables, form)
+    if not tables:
+        notice(f"These results have nothing for the table {', '.join(names)}.")
+    if page:
+        notice(f"Wrote {page}")
+
+
+def _print(study: Study, tables: list[Table], form: str) -> None:
+    if form == "json":
+        sys.stdout.write(data.to_json(tables, study.notes, str(study.rule)))
+    elif form == "markdown":
+        sys.stdout.write(markup.markdown(tables, study.notes))
+    elif form == "latex":
+        sys.stdout.write(markup.latex(tables, study.notes))
+    else:
+        if form == "csv":
+            sys.stdout.write(data.to_csv(tables, str(study.rule)))
+        else:
+            print_tables(tables)
+        for note in study.notes:
+            notice(note)

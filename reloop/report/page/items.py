@@ -1,0 +1,96 @@
+"""The page's data: a small index of every item, and stories that are unpacked only when opened."""
+
+import base64
+import json
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from reloop.errors import InputError
+from reloop.report.series import Series, Slot, tokens
+from reloop.report.story import Part, figure, parts, reference
+from reloop.report.study import Study
+from reloop.store.row import Row
+from reloop.terminal import inert
+
+
+@dataclass(frozen=True)
+class Packed:
+    index: dict[str, Any]
+    bundles: list[str]
+    """One for each problem, holding its stories under every model and ablation."""
+
+
+def pack(study: Study) -> Packed:
+    cells: list[dict[str, Any]] = []
+    problems: dict[tuple[int, str], list[tuple[int, Series, Slot]]] = defaultdict(list)
+    for number, edition in enumerate(study.editions):
+        for series in edition.series:
+            for slot in series.slots:
+                problems[number, slot[0]].append((len(cells), series, slot))
+            model, ablation = (inert(name.text) for name in series.names.values())
+            cells.append({"edition": number, "model": model, "ablation": ablation})
+    items, bundles = [], []
+    for bundle, runs in enumerate(problems.values()):
+        items += [
+            {"cell": cell, "bundle": bundle, "place": place, **_facts(series, slot)}
+            for place, (cell, series, slot) in enumerate(runs)
+        ]
+        bundles.append(_bundle([_story(study, series, slot) for _, series, slot in runs]))
+    fields = list(items[0]) if items else []
+    return Packed(
+        {"cells": cells, "fields": fields, "items": [list(item.values()) for item in items]}, bundles
+    )
+
+
+def _facts(series: Series, slot: Slot) -> dict[str, Any]:
+    row = series.by_slot.get(slot)
+    return {
+        "id": inert(slot[0]),
+        "repeat": slot[1] if series.cell.repeats > 1 else None,
+        "family": inert(series.cell.families.get(slot[0], "")),
+        "outcome": row.outcome if row else "unfinished",
+        "status": inert(row.status) if row else "",
+        "objective": figure(row.objective) if row else "",
+        "reference": reference(row) if row else "",
+        "tokens": tokens(row) if row else None,
+        "events": _events(row) if row else [],
+    }
+
+
+def _events(row: Row) -> list[str]:
+    happened = {
+        "regenerated": row.regenerations,
+        "warned": row.warnings,
+        "repaired": row.repairs_kept,
+        "rolled back": row.repairs_rolled_back,
+        "matches prompt": row.matches_prompt,
+    }
+    return [name for name, times in happened.items() if times]
+
+
+def _story(study: Study, series: Series, slot: Slot) -> list[Part]:
+    if slot not in series.by_slot:
+        return [Part("result", "Unfinished: nothing is stored for it yet", "")]
+    try:
+        return list(parts(series.by_slot[slot], study.story(series, slot)))
+    except InputError as error:  # One lost file should not cost the whole page.
+        return [Part("result", "The story cannot be read", str(error), tone="bad")]
+
+
+def _bundle(stories: list[list[Part]]) -> str:
+    """Stories of one problem repeat each other further apart than zlib looks, so each line is kept once."""
+    lines: dict[str, int] = {}
+    packed = [
+        [
+            [
+                *(part.kind, part.tone, inert(part.title), inert(part.lead)),
+                [lines.setdefault(line, len(lines)) for line in part.body.replace("\r\n", "\n").split("\n")],
+            ]
+            for part in story
+        ]
+        for story in stories
+    ]
+    content = json.dumps({"text": inert("\n".join(lines)), "stories": packed}, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(content.encode())).decode()

@@ -1,0 +1,107 @@
+"""`reloop show`: the stories of one problem, in a terminal."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from rich.text import Text
+
+from reloop.errors import InputError
+from reloop.report.formats.terminal import print_tables
+from reloop.report.selection import AXES, select
+from reloop.report.story import Part, figure, parts, reference
+from reloop.report.table import Column, Table, one_line, text
+from reloop.store.folder import Results
+from reloop.store.row import Row
+from reloop.terminal import console, inert
+
+_TONES = {"": "cyan", "good": "green", "warn": "yellow", "bad": "red"}
+_LINE_STYLES = {
+    "diff": {"+": "green", "-": "red", "@@": "cyan"},
+    "findings": {"FATAL": "red", "WARNING": "yellow", "PASS": "green"},
+    "prompt": {"": "dim"},
+}
+
+
+@dataclass(frozen=True)
+class _Item:
+    model: str
+    benchmark: str
+    ablation: str
+    repeat: int
+    row: Row | None
+
+
+def show(location: str, problem_id: str, arguments: Sequence[str]) -> None:
+    results = Results(location)
+    items = select(_items(results, problem_id), arguments, (*AXES, "repeat"))
+    if len(items) > 1:
+        print_tables([_index(problem_id, items)])
+    out = console()
+    for item in items:
+        out.print(Text("\n").join(_lines(results, problem_id, item)), soft_wrap=True, end="\n\n")
+
+
+def _items(results: Results, problem_id: str) -> list[_Item]:
+    cells = results.cells()
+    asked = [cell for cell in cells if problem_id in cell.problem_ids]
+    if not asked:
+        ids = list(dict.fromkeys(known for cell in cells for known in cell.problem_ids))
+        examples = get_close_matches(problem_id, ids) or ids[:3]
+        raise InputError(
+            f"{results.location.name} has no problem {problem_id!r}. Its ids include {', '.join(examples)}; "
+            "`reloop report DIR --table items` lists them all."
+        )
+    rows = {row.key: row for row in results.rows()}
+    return [
+        _Item(*cell.name, repeat, rows.get((*cell.name, problem_id, repeat)))
+        for cell in asked
+        for repeat in range(cell.repeats)
+    ]
+
+
+def _index(problem_id: str, items: list[_Item]) -> Table:
+    keys = [key for key in (*AXES, "repeat") if len({getattr(item, key) for item in items}) > 1]
+    records = tuple(
+        {
+            **{Column(key, key.capitalize(), "key"): text(str(getattr(item, key))) for key in keys},
+            Column("outcome", "Outcome", "text"): text(item.row.outcome if item.row else "unfinished"),
+            Column("status", "Status", "text"): text(item.row.status if item.row else None),
+            Column("objective", "Objective"): text(figure(item.row.objective) if item.row else None),
+        }
+        for item in items
+    )
+    choice = " ".join(f"{key}={getattr(items[-1], key)}" for key in keys)
+    return Table("index", f"Problem {problem_id}", records, (f"All follow. To see one, add: {choice}",))
+
+
+def _lines(results: Results, problem_id: str, item: _Item) -> Iterator[Text]:
+    repeat = f", repeat {item.repeat}" if item.repeat else ""
+    heading = f"{item.model}, {item.benchmark}, {item.ablation}, problem {problem_id}{repeat}"
+    yield Text(f"══ {one_line(heading)}", "bold")
+    if item.row is None:
+        yield Text("unfinished: nothing is stored for it yet")
+        return
+    yield Text(one_line(_verdict(item.row)))
+    for part in parts(item.row, results.story(item.row)):
+        yield Text()
+        yield from _part(part)
+
+
+def _verdict(row: Row) -> str:
+    verdict = f"{row.outcome} ({row.status}): objective {figure(row.objective)}, reference {reference(row)}."
+    if row.matches_prompt:
+        verdict += " It matches the prompt's own reading, which the label contradicts."
+    return verdict + (" The replies are replayed." if row.replay else "")
+
+
+def _part(part: Part) -> Iterator[Text]:
+    """Everything but a title is indented, so that a reply cannot pass for the next part."""
+    yield Text(f"── {one_line(part.title)}", f"bold {_TONES[part.tone]}")
+    if part.lead:
+        yield Text(f"   {one_line(part.lead)}", "italic")
+    styles = _LINE_STYLES.get(part.kind, {})
+    for position, line in enumerate(inert(part.body).rstrip().split("\n") if part.body else [], start=1):
+        margin = f"{position:4} " if part.kind == "code" else "   "
+        style = next((style for start, style in styles.items() if line.startswith(start)), "")
+        yield Text.assemble((margin, "dim"), (line, style))

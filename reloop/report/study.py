@@ -1,0 +1,68 @@
+"""The results of one or more folders, ready to be tabulated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reloop.errors import InputError
+from reloop.report.merge import Found, merge
+from reloop.report.rule import Rule
+from reloop.report.selection import select
+from reloop.report.series import Edition, Series, Slot, editions_of, series_of
+from reloop.store.folder import Results
+from reloop.store.story import Story
+
+
+@dataclass(frozen=True)
+class Study:
+    editions: list[Edition]
+    rule: Rule
+    notes: list[str]
+    folders: dict[str, Results]
+
+    def story(self, series: Series, slot: Slot) -> Story:
+        return self.folders[series.folders[slot]].story(series.by_slot[slot])
+
+
+def load(locations: Sequence[str], rule: Rule, only: Sequence[str] = ()) -> Study:
+    """Read the folders. `only` holds `key=value` arguments that choose among their cells."""
+    folders = {location: Results(location) for location in locations}
+    cells = {location: results.cells() for location, results in folders.items()}
+    every_cell = [cell for listed in cells.values() for cell in listed]
+    if not every_cell:
+        raise InputError(f"{', '.join(folders)} holds no results yet")
+    wanted = {cell.name for cell in select(every_cell, only)}
+    found: list[Found] = [
+        (location, replace(series, folders=dict.fromkeys(series.by_slot, location)))
+        for location, results in folders.items()
+        for series in series_of(cells[location], map(rule.rescore, results.rows()))
+        if series.cell.name in wanted
+    ]
+    merged, notes = merge(found)
+    editions = editions_of(merged)
+    if rule.is_own:
+        for edition in editions:
+            _require_one_tolerance(edition)
+    return Study(editions, rule, notes + _edition_notes(editions), folders)
+
+
+def _require_one_tolerance(edition: Edition) -> None:
+    seen: dict[str, tuple[float, float | None]] = {}
+    for row in edition.rows:
+        tolerances = row.tolerance, row.loose_tolerance
+        if seen.setdefault(row.problem_id, tolerances) != tolerances:
+            raise InputError(
+                f"these results score {edition.name} at different tolerances (see problem {row.problem_id}). "
+                "Choose one for all with --rule, such as --rule 1e-4, or report them separately."
+            )
+
+
+def _edition_notes(editions: list[Edition]) -> list[str]:
+    names = [edition.name for edition in editions]
+    notes = [
+        f"{name} is here in {names.count(name)} editions, told apart by sha256. They are never paired."
+        for name in dict.fromkeys(names)
+        if names.count(name) > 1
+    ]
+    if {"retail", "retailopt190"} <= set(names):
+        notes.append("retail and retailopt190 have different prompts and labels. Their rates do not compare.")
+    return notes

@@ -1,0 +1,103 @@
+"""What regeneration, warnings and repairs did. Each step is judged on the answer it started from."""
+
+from reloop.report.rule import Rule
+from reloop.report.series import Edition, Series, is_correct, labelled
+from reloop.report.table import Column, Record, Table, count, number
+from reloop.store.row import Row
+
+
+def regeneration(edition: Edition, rule: Rule) -> Table:
+    records = [
+        _regeneration(series, rule)
+        for series in edition.series
+        if any(row.regenerations for row in series.finished)
+    ]
+    note = (
+        "What became of the items that L1 wrote again, before any repair. Lost: the label is 'no optimum', "
+        "the first program showed that, and the last one does not."
+    )
+    return edition.table("regeneration", "L1 regeneration", records, note)
+
+
+def _regeneration(series: Series, rule: Rule) -> Record:
+    rows = [row for row in series.finished if row.regenerations]
+    after = [_unrepaired(row, rule) for row in rows]
+    were_correct = [rule.score(row, row.first_status, row.first_objective) == "correct" for row in rows]
+    return {
+        **series.names,
+        Column("regenerated", "Items"): number(len(rows)),
+        Column("correct", "Now correct"): number(after.count("correct")),
+        Column("wrong", "Now wrong"): number(after.count("wrong")),
+        Column("failed", "Still failed"): number(after.count("failed")),
+        Column("unscored", "Unscored", optional=True): number(after.count("unscored") or None),
+        Column("correct_no_optimum", "Correct no-optimum"): count(were_correct),
+        Column("lost", "Of these, lost"): count(
+            was and not is_correct(row) for was, row in zip(were_correct, rows, strict=True)
+        ),
+    }
+
+
+def warnings(edition: Edition, rule: Rule) -> Table:
+    records = [_warnings(series, rule) for series in _tested(edition)]
+    note = (
+        "Over the programs that L2 tested, before any repair. Precision: warned programs that are wrong. "
+        "Recall: wrong programs that were warned. False alarm: correct programs that were warned."
+    )
+    return edition.table("warnings", "L2 warnings", records, note)
+
+
+def _warnings(series: Series, rule: Rule) -> Record:
+    tested = [row for row in series.finished if row.warnings is not None]
+    scored = [row for row in tested if labelled(row)]
+
+    def was_wrong(row: Row) -> bool:
+        return _unrepaired(row, rule) != "correct"
+
+    return {
+        **series.names,
+        Column("tested", "Tested"): number(len(tested)),
+        Column("warned", "Warned"): count(map(_warned, tested)),
+        Column("precision", "Precision%"): series.share_of(was_wrong, filter(_warned, scored)),
+        Column("recall", "Recall%"): series.share_of(_warned, filter(was_wrong, scored)),
+        Column("false_alarm", "False alarm%"): series.share_of(
+            _warned, (row for row in scored if not was_wrong(row))
+        ),
+    }
+
+
+def repairs(edition: Edition, rule: Rule) -> Table:
+    records = [_repairs(series, rule) for series in _tested(edition)]
+    note = (
+        "Kept and rolled back count repairs; one refused as unsafe is rolled back. The rest count items with "
+        "a kept repair. Helped: it became correct. Harmed: it had been correct."
+    )
+    return edition.table("repairs", "L2 repairs", records, note)
+
+
+def _repairs(series: Series, rule: Rule) -> Record:
+    changes = [
+        (_unrepaired(row, rule) == "correct", is_correct(row))
+        for row in series.finished
+        if row.repairs_kept and labelled(row)
+    ]
+    return {
+        **series.names,
+        Column("kept", "Kept"): number(sum(row.repairs_kept for row in series.finished)),
+        Column("rolled_back", "Rolled back"): number(sum(row.repairs_rolled_back for row in series.finished)),
+        Column("helped", "Helped"): number(changes.count((False, True))),
+        Column("harmed", "Harmed"): number(changes.count((True, False))),
+        Column("still_correct", "Still correct"): number(changes.count((True, True))),
+        Column("still_wrong", "Still wrong"): number(changes.count((False, False))),
+    }
+
+
+def _tested(edition: Edition) -> list[Series]:
+    return [series for series in edition.series if any(row.warnings is not None for row in series.finished)]
+
+
+def _warned(row: Row) -> bool:
+    return bool(row.warnings)
+
+
+def _unrepaired(row: Row, rule: Rule) -> str:
+    return rule.score(row, row.unrepaired_status, row.unrepaired_objective)
