@@ -1,5 +1,7 @@
 """Replies from a file, in place of a model."""
 
+import hashlib
+import json
 from pathlib import Path
 from typing import Any, get_args
 
@@ -27,6 +29,11 @@ class Replay:
             self._problems[problem_id] = _stages(fields.get("replies"), where)
         if not self._problems:
             raise InputError(f"{path} holds no replies; each line should look like {_FORM}")
+
+    def digest(self, problem_id: str) -> str:
+        """A hash of one problem's replies, which edits to other lines leave alone."""
+        stages = self._problems.get(problem_id, {})
+        return hashlib.sha256(json.dumps(stages, sort_keys=True).encode()).hexdigest()
 
     async def complete(self, request: Request) -> Reply:
         stages = self._problems.get(request.problem_id, {})

@@ -178,7 +178,9 @@ class ModelSettings:
         chosen = self.temperature if temperature is None else temperature
         overrides = Sampling(chosen, self.top_p, self.top_k, self.repetition_penalty)
         layers = (asdict(preset), asdict(overrides))
-        return {name: value for layer in layers for name, value in layer.items() if value is not None}
+        values = {name: value for layer in layers for name, value in layer.items() if value is not None}
+        # 1 and 1.0 must not be two cache keys.
+        return {name: int(value) if name == "top_k" else float(value) for name, value in values.items()}
 
     def identity(self) -> dict[str, Any]:
         """All that decides a reply, and nothing else: what fingerprints and cache keys cover."""

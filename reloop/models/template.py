@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from reloop.errors import InputError
-from reloop.inputs import MAX_CONFIG, nearest, read_text
+from reloop.inputs import MAX_CONFIG, nearest, parse_json, read_text
 from reloop.method.settings import Template
 from reloop.models.settings import ModelSettings
 from reloop.paths import shipped
@@ -17,7 +17,12 @@ def load_template(settings: ModelSettings) -> Template | None:
         return None
     path = _find(settings.template)
     text = read_text(path, MAX_CONFIG)
-    template = _parse(text, path) if path.suffix.lower() in (".yaml", ".yml", ".json") else Template(text)
+    if path.suffix.lower() == ".json":
+        template = _from_fields(parse_json(text, str(path)), path)
+    elif path.suffix.lower() in (".yaml", ".yml"):
+        template = _from_fields(_parse_yaml(text, path), path)
+    else:
+        template = Template(text)
     if "{problem}" not in template.user:
         raise InputError(f"{path}: the user message needs {{problem}} where the problem's text goes")
     return template
@@ -31,12 +36,18 @@ def _find(name: str) -> Path:
     return path
 
 
-def _parse(text: str, path: Path) -> Template:
+def _parse_yaml(text: str, path: Path) -> object:
     try:
         # Not OmegaConf, which would read `${...}` in a prompt as a variable.
         fields = yaml.safe_load(text)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
+    if isinstance(fields, dict) and len(yaml.compose(text).value) > len(fields):
+        raise InputError(f"{path}: a key appears twice; keep one")
+    return fields
+
+
+def _from_fields(fields: object, path: Path) -> Template:
     if isinstance(fields, dict):
         fields = {str(key).strip().lower(): value for key, value in fields.items() if value is not None}
         texts = all(isinstance(value, str) for value in fields.values())

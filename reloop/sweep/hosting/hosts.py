@@ -1,7 +1,7 @@
 """What the driver sees of its models."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
@@ -28,12 +28,18 @@ class Hosts:
 
     The cache is in the driver and actors start at their first request, so a model whose replies are
     all cached needs no actor and no GPU. `verifier` answers for every model, and stays to the end.
+    `gate` wraps each live model inside the cache, so it sees only the requests that cost something.
     """
 
     def __init__(
-        self, models: Iterable[ModelSettings], cache: Path | None, verifier: ModelSettings | None = None
+        self,
+        models: Iterable[ModelSettings],
+        cache: Path | None,
+        verifier: ModelSettings | None = None,
+        gate: Callable[[ModelSettings, ChatModel], ChatModel] | None = None,
     ) -> None:
         self._cache = ReplyCache(cache)
+        self._gate = gate
         self._settings = list(dict.fromkeys([*([verifier] if verifier else []), *models]))
         self._endpoints: dict[str, _Endpoint] = {}
         self._engines: dict[str, Engines] = {}
@@ -89,14 +95,18 @@ class Hosts:
     def _host(self, settings: ModelSettings) -> ChatModel:
         if settings.provider == "replay":
             return Replay(settings.replay_path)
+        live = self._live(settings)
+        return self._cache.around(settings, self._gate(settings, live) if self._gate else live)
+
+    def _live(self, settings: ModelSettings) -> ChatModel:
         if settings.provider == "vllm":
-            return self._cache.around(settings, _Hosted(self._engines_of(settings), settings))
+            return _Hosted(self._engines_of(settings), settings)
         if settings.endpoint not in self._endpoints:
             sharing = [
                 other for other in self._settings if other.is_api and other.endpoint == settings.endpoint
             ]
             self._endpoints[settings.endpoint] = _Endpoint(sharing)
-        return self._cache.around(settings, _Hosted(self._endpoints[settings.endpoint], _pinned(settings)))
+        return _Hosted(self._endpoints[settings.endpoint], _pinned(settings))
 
     def _engines_of(self, settings: ModelSettings) -> Engines:
         """Configs that differ only in decoding or template share their engines."""
