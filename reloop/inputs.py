@@ -62,9 +62,11 @@ def read_text(path: str | Path, limit: int) -> str:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text; save it with the encoding UTF-8")
+        raise InputError(f"{path} is not UTF-8 text; save it with the encoding UTF-8") from None
+    if (position := text.find("\0")) >= 0:
+        raise InputError(
+            f"{path}, line {_line(text, position)}: a NUL character; save it as plain UTF-8 text"
+        )
     if len(text) > limit:  # a pipe has no size to ask for
         raise too_large(path, limit)
     return text
@@ -124,11 +126,13 @@ def check_data(value: Any, source: str = "the data") -> None:
         containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}.values()
         if not containers:
             break
+        if any(not isinstance(key, str) for item in containers if isinstance(item, dict) for key in item):
+            raise InputError(f"{source} has a key that is not text; JSON would change it, so quote it")
         level = [part for item in containers for part in (item.values() if isinstance(item, dict) else item)]
     else:
         raise InputError(f"{source} is nested deeper than the limit of {MAX_NESTING} levels")
     try:
-        size = len(json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False))
+        size = len(json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode())
     except (TypeError, ValueError) as error:
         raise InputError(f"{source} cannot be written as JSON: {error}") from None
     if size > MAX_DATA:
@@ -171,6 +175,8 @@ def _cause(error: json.JSONDecodeError) -> str:
         return "the text ends too soon"
     if before.endswith(",") and after.startswith(("]", "}")):
         return "remove the trailing comma"
+    if after.startswith("```"):
+        return "remove the Markdown fence"
     if after.startswith(("//", "/*", "#")):
         return "JSON has no comments"
     if after.startswith(("'", "\u201c", "\u201d")):

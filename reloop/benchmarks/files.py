@@ -119,14 +119,14 @@ def _label(row: TableRow, mark: str | None) -> Label:
     answer = row.first(*_ANSWER)
     in_words = isinstance(answer, str) and " ".join(answer.lower().split()).rstrip(".") in _NO_OPTIMUM
     value = None if in_words else _number("the answer", answer, mark)
-    if in_words or value in NO_OPTIMUM_VALUES:
-        return Label(no_optimum=True)
+    no_optimum = in_words or value in NO_OPTIMUM_VALUES
+    value = None if no_optimum else value
     bound, tolerance, loose = (_number(name, row.first(name), mark) for name in _NUMBERS)
     if any(tier is not None and not 0 < tier < 1 for tier in (tolerance, loose)):
         raise InputError("a tolerance must lie between 0 and 1")
     if bound is not None and value is None:
-        raise InputError("a bound needs an answer beside it")
-    return Label(value, bound=bound, tolerance=tolerance or Label.tolerance, loose_tolerance=loose)
+        raise InputError("a bound needs a numeric answer beside it")
+    return Label(value, no_optimum, bound, tolerance or Label.tolerance, loose)
 
 
 def _number(field: str, value: object, mark: str | None) -> float | None:

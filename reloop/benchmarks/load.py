@@ -49,10 +49,10 @@ def _load(settings: BenchmarkSettings) -> Benchmark:
     if settings.kind == "demo":
         return read_benchmark(Path(__file__).parent / "demo" / "problems.jsonl", settings.name)
     if settings.kind == "file":
-        from reloop.benchmarks.retail import published
+        from reloop.benchmarks.retail.published import adapt, recognises
 
         benchmark = read_benchmark(locate(settings), settings.name)
-        return published.adapt(benchmark) if published.recognises(benchmark) else benchmark
-    from reloop.benchmarks.retail import edition
+        return adapt(benchmark) if recognises(benchmark) else benchmark
+    from reloop.benchmarks.retail.edition import benchmark as our_edition
 
-    return edition.benchmark(settings.name, embedded=settings.kind == "retail")
+    return our_edition(settings.name, embedded=settings.kind == "retail")

@@ -11,11 +11,13 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def decimal_mark(values: Iterable[object], default: str | None) -> str | None:
-    """The mark that a file's unambiguous numbers use; None if they use both."""
+    """The mark that a file's unambiguous numbers use; None if they leave it in doubt."""
     marks = set()
     for text in (_bare(value) for value in values if isinstance(value, str)):
         readings = [mark for mark in ".," if _read(text, mark) is not None]
-        if len(readings) == 1:
+        if "," in text and len(readings) == 2:
+            default = None
+        elif len(readings) == 1:
             marks.add(readings[0])
     if not marks:
         return default

@@ -68,16 +68,24 @@ def _cells(pairs: Iterable[tuple[str, Any]], where: str, columns: Collection[str
 def _json_rows(text: str, path: str | Path, columns: Collection[str]) -> Iterator[TableRow]:
     for line, fields in parse_records(text, str(path)):
         where = f"{path}, line {line}"
+        if len(fields) == 1 and isinstance(next(iter(fields.values())), list):
+            raise InputError(
+                f"{where}: the list is inside {min(fields)!r}; the file must hold the list alone"
+            )
         yield TableRow(where, _cells(fields.items(), where, columns))
 
 
 def _csv_rows(text: str, path: str | Path, columns: Collection[str]) -> Iterator[TableRow]:
     if not text.strip():
         return
+    if text.lstrip().startswith("```"):
+        raise InputError(f"{path}: remove the Markdown fence around the rows")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter, start = _find_header(text, path, columns)
     lines = _csv_lines(text, path, delimiter)
     _, header = next(islice(lines, start, None))
+    while not header[-1].strip():  # or the second half of an unquoted 1,234 could vanish under it
+        header = header[:-1]
     for line, values in lines:
         where = f"{path}, line {line}"
         if any(value.strip() for value in values[len(header) :]):

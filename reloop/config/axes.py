@@ -13,11 +13,12 @@ from reloop.benchmarks.locate import find_local
 from reloop.benchmarks.settings import BenchmarkSettings
 from reloop.config.sources import (
     Settings,
-    beside,
+    expand_home,
     find_config,
     is_yaml,
     read_yaml,
     shipped_file,
+    with_paths,
 )
 from reloop.config.values import build, convert, keys, split, unknown_key
 from reloop.errors import InputError
@@ -46,22 +47,20 @@ def choices(key: str, value: Any) -> list[str]:
     return found
 
 
-def models(
-    typed: list[str], overrides: Settings, folder: Path | None, key: str = "model"
-) -> list[ModelSettings]:
-    return _configure(ModelSettings, key, [_model(choice, folder) for choice in typed], overrides)
+def models(typed: list[str], overrides: Settings, key: str = "model") -> list[ModelSettings]:
+    return _configure(ModelSettings, key, [_model(choice) for choice in typed], overrides)
 
 
-def benchmarks(typed: list[str], overrides: Settings, folder: Path | None) -> list[BenchmarkSettings]:
-    return _configure(BenchmarkSettings, "benchmark", [_benchmark(c, folder) for c in typed], overrides)
+def benchmarks(typed: list[str], overrides: Settings) -> list[BenchmarkSettings]:
+    return _configure(BenchmarkSettings, "benchmark", [_benchmark(c) for c in typed], overrides)
 
 
-def ablations(typed: list[str], overrides: Settings, folder: Path | None) -> list[tuple[str, Method]]:
+def ablations(typed: list[str], overrides: Settings) -> list[tuple[str, Method]]:
     """Each ablation under each combination of method settings, with a name that shows them."""
     axes = {key: _method_axis(key, overrides[key]) for key in sorted(overrides)}
     check_size(len(typed) * prod(map(len, axes.values())))
     found = []
-    for choice in _distinct([_from_yaml("ablation", choice, folder) for choice in typed]):
+    for choice in _distinct([_from_yaml("ablation", choice) for choice in typed]):
         with _about(choice.typed):
             own = {key: _method_value(key, value) for key, value in choice.settings.items()}
         for values in product(*axes.values()):
@@ -110,36 +109,33 @@ def _file_name(group: str, file: str) -> str:
     return path.name if path.suffix else file
 
 
-def _from_yaml(group: str, typed: str, folder: Path | None, also: str = "") -> Choice:
-    path = find_config(group, typed, folder, also)
+def _from_yaml(group: str, typed: str, also: str = "") -> Choice:
+    path = find_config(group, typed, also)
     settings = read_yaml(path)
     if not is_yaml(typed):
         return Choice(path.stem, path.stem, settings)
-    for key in ("file", "template"):
-        if isinstance(settings.get(key), str):
-            settings[key] = beside(path.parent, settings[key])
-    return Choice(typed, _file_name(group, typed), settings)
+    return Choice(typed, _file_name(group, typed), with_paths(settings, path.parent))
 
 
-def _model(typed: str, folder: Path | None) -> Choice:
+def _model(typed: str) -> Choice:
     provider, colon, rest = typed.partition(":")
     provider, rest = provider.lower(), rest.strip()
     if not colon or provider not in get_args(Provider):
-        return _from_yaml("model", typed, folder, "anthropic:ID, openai:ID, vllm:HF_ID, replay:FILE or ")
+        return _from_yaml("model", typed, "anthropic:ID, openai:ID, vllm:HF_ID, replay:FILE or ")
     if provider == "replay":
-        return Choice(typed, _file_name("model", rest), {"provider": provider, "file": beside(folder, rest)})
+        return Choice(typed, _file_name("model", rest), {"provider": provider, "file": expand_home(rest)})
     return Choice(typed, rest, {"provider": provider, "id": rest})
 
 
-def _benchmark(typed: str, folder: Path | None) -> Choice:
+def _benchmark(typed: str) -> Choice:
     if shipped_file("benchmark", typed) or is_yaml(typed):
-        return _from_yaml("benchmark", typed, folder)
-    path = find_local(beside(folder, typed))
+        return _from_yaml("benchmark", typed)
+    path = find_local(expand_home(typed))
     if path is not None:
         return Choice(typed, _file_name("benchmark", typed), {"file": str(path)})
     if Path(typed).suffix or Path(typed).name != typed:
         raise InputError(f"benchmark: there is no file {typed}")
-    return _from_yaml("benchmark", typed, folder, "the path of a file of problems or of ")
+    return _from_yaml("benchmark", typed, "the path of a file of problems or of ")
 
 
 def _distinct(found: Sequence[Choice]) -> list[Choice]:

@@ -43,31 +43,31 @@ class _Run:
 def load_sweep(arguments: Sequence[str]) -> SweepConfig:
     given = parse_arguments(arguments)
     experiment = _optional(given.pop("experiment", None), "experiment")
-    folder = None
     if experiment:
-        path = find_config("experiment", experiment)
-        given, folder = read_experiment(path) | given, path.parent
+        given = read_experiment(find_config("experiment", experiment)) | given
     _refuse_unknown(given, [*_shared_keys(), "experiment", "benchmark", *keys(_Run), *_benchmark_keys()])
     settings = read_experiment(shipped("configs") / "sweep.yaml") | given
 
-    models = axes.models(axes.choices("model", settings.pop("model")), take(settings, "model"), folder)
-    verifier = _one_model(settings, "verifier", folder)
+    models = axes.models(axes.choices("model", settings.pop("model")), take(settings, "model"))
+    verifier = _one_model(settings, "verifier")
     demo = all(_is_demo(model) for model in [*models, verifier] if model)
     if demo and "ablation" not in given:
         settings["ablation"] = read_experiment(find_config("experiment", "demo"))["ablation"]
-    grid = _grid(models, settings, folder)
+    grid = _grid(models, settings)
     sandbox, cache = _sandbox(settings), _cache(settings)
     run = build(_Run, "", settings)
 
     plain_demo = demo and given.keys() <= {*keys(_Run), "cache", "sandbox.kind"}
-    name = "demo" if plain_demo else _folder_name(grid, verifier, sandbox, experiment)
+    out = run.out or "results/" + (
+        "demo" if plain_demo else _folder_name(grid, verifier, sandbox, experiment)
+    )
     config = SweepConfig(
         grid=grid,
         verifier=verifier,
         sandbox=sandbox,
         limit=run.limit,
         ids=tuple(dict.fromkeys(run.ids)),
-        out=expand_home(run.out or f"results/{name}"),
+        out=expand_home(out),
         dry_run=run.dry_run,
         repeat=run.repeat,
         cache=cache,
@@ -86,7 +86,7 @@ def load_single(arguments: Sequence[str]) -> SingleConfig:
     _refuse_unknown(settings, _shared_keys())
     model, verifier = _one_model(settings, "model"), _one_model(settings, "verifier")
     ablation = axes.choices("ablation", settings.pop("ablation", "trace"))
-    (_, method), *others = axes.ablations(ablation, take(settings, "method"), None)
+    (_, method), *others = axes.ablations(ablation, take(settings, "method"))
     if others:
         raise InputError("only a sweep takes a list of ablations or of method settings")
     config = SingleConfig(model, verifier, _for_model(method, model), _sandbox(settings), _cache(settings))
@@ -122,29 +122,27 @@ def _optional(value: Any, key: str) -> str | None:
     return text
 
 
-def _one_model(settings: Settings, key: str, folder: Path | None = None) -> ModelSettings | None:
+def _one_model(settings: Settings, key: str) -> ModelSettings | None:
     typed, overrides = _optional(settings.pop(key, None), key), take(settings, key)
     if typed is None:
         if overrides:
             raise InputError(f"{key}.{min(overrides)} needs {key}=NAME")
         return None
-    first, *others = axes.models(axes.choices(key, typed), overrides, folder, key)
+    first, *others = axes.models(axes.choices(key, typed), overrides, key)
     if others:
         raise InputError(f"{key} takes one model here, not a list")
     return first
 
 
 def _is_demo(model: ModelSettings) -> bool:
-    return model.provider == "replay" and model.file == axes.models(["demo"], {}, None)[0].file
+    return model.provider == "replay" and model.file == axes.models(["demo"], {})[0].file
 
 
-def _grid(models: list[ModelSettings], settings: Settings, folder: Path | None) -> tuple[Point, ...]:
+def _grid(models: list[ModelSettings], settings: Settings) -> tuple[Point, ...]:
     benchmarks = axes.benchmarks(
-        axes.choices("benchmark", settings.pop("benchmark")), take(settings, "benchmark"), folder
+        axes.choices("benchmark", settings.pop("benchmark")), take(settings, "benchmark")
     )
-    ablations = axes.ablations(
-        axes.choices("ablation", settings.pop("ablation")), take(settings, "method"), folder
-    )
+    ablations = axes.ablations(axes.choices("ablation", settings.pop("ablation")), take(settings, "method"))
     axes.check_size(len(models) * len(benchmarks) * len(ablations))
     others = [benchmark.name for benchmark in benchmarks if benchmark.kind != "demo"]
     if others and any(map(_is_demo, models)):

@@ -53,7 +53,7 @@ class SweepConfig:
     """The folder that keeps model replies; None turns the cache off."""
     budget: Budget
     concurrency: int
-    """Items in progress at once."""
+    """Problems in progress for each model, or for each vLLM replica."""
     demo: bool
     """Every reply is a bundled one."""
     resolved: dict[str, Any]

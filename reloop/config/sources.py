@@ -8,7 +8,7 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from reloop.config.values import Argument
+from reloop.config.values import Argument, split
 from reloop.errors import InputError
 from reloop.inputs import MAX_CONFIG, is_file, nearest, read_text
 from reloop.paths import shipped
@@ -43,10 +43,10 @@ def read_yaml(path: Path) -> Settings:
     """Never resolved: `${...}` is text, so a config cannot copy a key from the environment into results."""
     text = read_text(path, MAX_CONFIG)
     try:
-        as_written = yaml.load(text, yaml.BaseLoader) or {}
+        as_written = yaml.load(text, yaml.BaseLoader)
         if not isinstance(as_written, dict):
             raise InputError(f"{path} must hold lines of `key: value`")
-        loaded = OmegaConf.to_container(OmegaConf.create(text), resolve=False) if as_written else {}
+        loaded = OmegaConf.to_container(OmegaConf.create(text), resolve=False)
     except (yaml.YAMLError, OmegaConfBaseException, ValueError, RecursionError) as error:
         cause = str(error).replace('in "<unicode string>", ', "at ")
         raise InputError(f"{path} is not valid YAML: {cause}") from None
@@ -68,7 +68,7 @@ def read_experiment(path: Path) -> Settings:
         if twice := entries.keys() & settings.keys():
             raise InputError(f"{path} sets {min(twice)} twice")
         settings |= entries
-    return settings
+    return with_paths(settings, path.parent)
 
 
 def shipped_names(group: str) -> list[str]:
@@ -85,10 +85,10 @@ def is_yaml(choice: str) -> bool:
     return choice.lower().endswith((".yaml", ".yml"))
 
 
-def find_config(group: str, choice: str, folder: Path | None = None, also: str = "") -> Path:
+def find_config(group: str, choice: str, also: str = "") -> Path:
     """A shipped config by its name, or the user's own by its path."""
     if is_yaml(choice):
-        return Path(beside(folder, choice))
+        return Path(expand_home(choice))
     if path := shipped_file(group, choice):
         return path
     raise InputError(
@@ -96,10 +96,26 @@ def find_config(group: str, choice: str, folder: Path | None = None, also: str =
     )
 
 
-def beside(folder: Path | None, file: str) -> str:
-    """A path in a YAML file is looked for in that file's folder first."""
-    file = expand_home(file)
-    return str(folder / file) if folder and is_file(folder / file) else file
+def with_paths(settings: Settings, folder: Path) -> Settings:
+    """A file that a YAML file names is looked for in that file's folder first."""
+    found = dict(settings)
+    for key, value in settings.items():
+        leaf = str(key).rpartition(".")[2]
+        if isinstance(value, dict) and leaf not in ("extra_body", "engine"):
+            found[key] = with_paths(value, folder)
+        elif leaf in ("file", "template", "licence", "verifier"):
+            found[key] = _beside(folder, value)
+        elif key in ("model", "benchmark", "ablation"):
+            found[key] = [_beside(folder, part) for part in split(key, value)]
+    return found
+
+
+def _beside(folder: Path, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    prefix = "replay:" if value.startswith("replay:") else ""
+    path = folder / value.removeprefix(prefix)
+    return f"{prefix}{path}" if path.suffix and is_file(path) else value
 
 
 def expand_home(path: str) -> str:

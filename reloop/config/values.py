@@ -58,13 +58,18 @@ def split(key: str, value: Any) -> list[Any]:
         return value if isinstance(value, list) else [value]
     if is_file(value) or is_file(value.partition(":")[2]):
         return [value]
+    if value == "[]":
+        return []
     if value.startswith("[") and value.endswith("]"):
         value = value[1:-1]
     try:
         rows = list(csv.reader(value.splitlines(), skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise InputError(f"{key}: cannot read the list: {error}") from None
-    return [part.strip() for row in rows for part in row if part.strip()]
+    parts = [part.strip() for row in rows for part in row if part.strip()]
+    if not parts:
+        raise InputError(f"{key} lists nothing")
+    return parts
 
 
 def convert(hint: Any, key: str, value: Any) -> Any:
@@ -74,6 +79,8 @@ def convert(hint: Any, key: str, value: Any) -> Any:
         (hint,) = (option for option in get_args(hint) if option is not NoneType)
     if get_origin(hint) is tuple:
         return tuple(convert(str, key, part) for part in split(key, [] if value is None else value))
+    if value is None:
+        raise InputError(f"{key} has no value")
     if hint is str and isinstance(value, str):
         return str(value)
     word = str(value).strip().lower()

@@ -1,0 +1,275 @@
+import json
+import re
+import subprocess
+import sys
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reloop.benchmarks.settings import BenchmarkSettings
+from reloop.config import load_single, load_sweep
+from reloop.config.settings import Budget
+from reloop.config.sources import read_experiment
+from reloop.config.values import keys
+from reloop.errors import InputError
+from reloop.method.settings import Method
+from reloop.models.settings import ModelSettings
+from reloop.sandbox.settings import SandboxSettings
+from tests.support import ROOT
+
+LIVE = "model=claude-opus-4-6"
+TWO = "model=claude-opus-4-6,deepseek-v3.2"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def save(name, text=""):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+
+    return save
+
+
+def sweep(line):
+    return load_sweep(line.split())
+
+
+def ablations(config):
+    return [point.ablation for point in config.grid]
+
+
+def test_no_arguments_is_the_demo():
+    config = sweep("")
+    assert (config.demo, config.out) == (True, "results/demo")
+    assert ablations(config) == ["direct", "cot", "cot_l1", "full", "trace"]
+    assert json.loads(json.dumps(config.resolved)) == config.resolved
+
+
+def test_only_the_bundled_replies_count_as_the_demo(write):
+    write("demo.jsonl")
+    assert sweep("ablation=l2_only out=o").demo
+    for line in ("model=replay:demo.jsonl", "model.file=demo.jsonl", "verifier=deepseek-v3.2", LIVE):
+        config = sweep(f"{line} out=o")
+        assert (config.demo, config.benchmarks[0].kind, ablations(config)) == (False, "demo", ["full"])
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("direct", Method("direct", regenerations=0, l2="none")),
+        ("native", Method("native", regenerations=0, l2="none")),
+        ("cot", Method(regenerations=0, l2="none")),
+        ("cot_l1", Method(l2="none")),
+        ("l2_only", Method(regenerations=0, l2="threshold")),
+        ("cpt_only", Method(l2="threshold", opt=False)),
+        ("opt_only", Method(l2="threshold", cpt=False)),
+        ("full", Method(l2="threshold")),
+        ("trace", Method()),
+        ("native_l1", Method("native", l2="none")),
+        ("native_full", Method("native", l2="threshold")),
+        ("vote", Method("direct", regenerations=0, l2="none", samples=3, temperature=0.7)),
+    ],
+)
+def test_ablations(name, method):
+    assert sweep(f"{LIVE} ablation={name}").grid[0].method == method
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("main", 15), ("cross_benchmark", 30), ("ablation", 16), ("tuned", 12)]
+)
+def test_experiments(name, size):
+    config = sweep(f"experiment={name}")
+    assert len(config.grid) == size
+    assert config.out.startswith(f"results/{name}-")
+
+
+def test_arguments_outrank_an_experiment_and_only_native_gets_a_template():
+    native, cot = sweep("model=sirl-32b benchmark=nl4opt ablation=native,cot experiment=main").grid
+    assert "<python>" in native.method.template.system
+    assert cot.method.template is None
+
+
+def test_method_settings_are_axes_and_show_in_the_name():
+    config = sweep(f"{LIVE} method.repairs=1,3 method.waive_guard=True method.cpt=true")
+    assert ablations(config) == ["full[repairs=1][waive_guard=true]", "full[repairs=3][waive_guard=true]"]
+    assert [(point.method.repairs, point.method.waive_guard) for point in config.grid] == [
+        (1, True),
+        (3, True),
+    ]
+
+
+def test_sandbox_keys_work_together_in_any_order():
+    for arguments in permutations(["sandbox=Docker", "solver=highs", "sandbox.timeout=30"]):
+        assert load_single(arguments).sandbox == SandboxSettings("docker", "highs", 30.0)
+
+
+def test_with_several_models_a_setting_names_its_model():
+    claude, deepseek = sweep(
+        f"{TWO} model.deepseek-v3.2.base_url=http://127.0.0.1:1/v1 model.deepseek-v3.2.max_tokens=5 "
+        "model.all.max_tokens=1e3 model.claude-opus-4-6.prices.input=1"
+    ).models
+    assert (claude.base_url, claude.max_tokens, claude.prices.input, claude.prices.output) == (
+        None,
+        1000,
+        1,
+        25,
+    )
+    assert (deepseek.base_url, deepseek.max_tokens) == ("http://127.0.0.1:1/v1", 5)
+
+
+def test_names_are_readable_and_distinct(write):
+    for name in ("a/run.1.jsonl", "b/run.1.jsonl", "my run, v2.jsonl", "nl4opt.csv"):
+        write(name)
+    typed = "openai:llama3:8b,vllm:Qwen/Q,openai:x,anthropic:x,replay:a/run.1.jsonl,openai:llama3:8b"
+    names = ["llama3:8b", "Qwen/Q", "openai:x", "anthropic:x", "run.1"]
+    assert [model.name for model in sweep(f"model={typed}").models] == names
+    assert len(sweep("model=replay:a/run.1.jsonl,replay:b/run.1.jsonl").models) == 2
+    assert [b.name for b in sweep(f"{LIVE} benchmark=nl4opt.csv").benchmarks] == ["nl4opt.csv"]
+    (point,) = load_sweep(["model=replay:my run, v2.jsonl", "benchmark=my run, v2.jsonl"]).grid
+    assert (point.model.file, point.benchmark.name) == ("my run, v2.jsonl", "my run, v2")
+
+
+def test_values_arrive_as_typed():
+    config = sweep(f'{LIVE} ids=007,1e3,no,null,"a,b", out=${{oc.env:HOME}}/a=b model.id=1.10')
+    assert config.ids == ("007", "1e3", "no", "null", "a,b")
+    assert (config.out, config.models[0].id) == ("${oc.env:HOME}/a=b", "1.10")
+
+
+@settings(max_examples=25)
+@given(st.lists(st.text("01.e${}?-:x", min_size=1, max_size=5), min_size=1, max_size=3, unique=True))
+def test_any_ids_survive(ids):
+    assert list(load_sweep(["ids=" + ",".join(ids)]).ids) == ids
+
+
+def test_free_settings_are_read_as_json():
+    (model,) = sweep(
+        'model=openai:x model.extra_body={"a":{"b":1}} model.extra_body.a.c=False model.extra_body.d=low'
+    ).models
+    assert model.extra_body == {"a": {"b": 1, "c": False}, "d": "low"}
+
+
+def test_cache_and_budget(tmp_path):
+    assert sweep("").cache.name == "replies"
+    assert sweep("cache=off").cache is sweep("cache=false").cache is None
+    assert load_sweep([f"cache={tmp_path}"]).cache == tmp_path
+    assert sweep("budget.dollars=2.5 budget.tokens=1e6").budget == Budget(2.5, 1_000_000)
+
+
+def test_the_default_folder_follows_what_decides_the_answers():
+    out = sweep(LIVE).out
+    assert re.fullmatch(r"results/claude-opus-4-6_demo_full-[0-9a-f]{8}", out)
+    assert sweep(f"{LIVE} limit=2 budget.dollars=1 model.concurrency=2 sandbox=docker dry_run=1").out == out
+    for change in ("model.temperature=1", "solver=highs", "method.repairs=1", "verifier=deepseek-v3.2"):
+        assert sweep(f"{LIVE} {change}").out != out
+
+
+def test_users_yaml_files_find_their_neighbours(write):
+    write("lab/p.csv")
+    write("lab/prompt.txt", "Solve {problem}")
+    write("lab/m.yaml", "provider: openai\nid: ${oc.env:HOME}\ntemplate: prompt.txt")
+    write("lab/full.yml", "generation: native\nl2: none")
+    write(
+        "lab/e.yaml",
+        "\ufeffmodel: m.yaml\nbenchmark: [p.csv]\nablation: full.yml\nids: [010, 1e3]\ncache: off\n"
+        "solver: highs\nsandbox:\n  timeout: 5\nmethod:\n  repairs: [1, 2]\nmodel.m: {retries: 0}",
+    )
+    config = sweep("experiment=lab/e.yaml")
+    assert ablations(config) == ["full.yml[repairs=1]", "full.yml[repairs=2]"]
+    point = config.grid[0]
+    assert (point.model.name, point.model.id, point.model.retries) == ("m", "${oc.env:HOME}", 0)
+    assert (point.benchmark.file, point.method.template.user) == ("lab/p.csv", "Solve {problem}")
+    assert (config.ids, config.cache) == (("010", "1e3"), None)
+    assert config.sandbox == SandboxSettings(solver="highs", timeout=5)
+    write("p.csv")
+    assert sweep("experiment=lab/e.yaml benchmark=p.csv").benchmarks[0].file == "p.csv"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("ablaton=cot", r"Did you mean ablation\?"),
+        ("--dry-run=true", r"Did you mean dry_run\?"),
+        ("repairs=1", r"Did you mean method.repairs\?"),
+        ("method.repair=1", r"Did you mean method.repairs\?"),
+        ("sandbox.timout=1", r"Did you mean sandbox.timeout\?"),
+        ("budget=5", "budget.dollars or budget.tokens"),
+        (f"{LIVE} model.baseurl=x", r"Did you mean model.base_url\?"),
+        (f"{TWO} model.deepseek-v3.base_url=x", r"Did you mean model.deepseek-v3.2.base_url\?"),
+        (f"{TWO} model.temperature=1", "must name one.*model.all.temperature"),
+        (f"{TWO} model.all.name=x", "a name of its own"),
+        ("ablation=ful", r"Did you mean full\?"),
+        ("model=gpt", "openai:ID"),
+        ("model=openai:", "needs an id"),
+        ("benchmark=nl4opt", "demo's problems only"),
+        ("benchmark=absent.csv", "no file absent.csv"),
+        ("sandbox=doker", r"Did you mean docker\?"),
+        ("limit=0", "at least 1"),
+        ("limit=1.5", "whole number"),
+        ("limit=1e999999", "whole number"),
+        ("sandbox.timeout=nan", "must be a number"),
+        ("sandbox.timeout=-1", "above 0"),
+        ("dry_run=maybe", "true or false"),
+        ("method.samples=3", "temperature above 0"),
+        ("verifier.id=x", "needs verifier="),
+        ("ids=", "has no value"),
+        ("ids=,", "lists nothing"),
+        ("ablation=cot, full", "not key=value"),
+        pytest.param("method.repairs=" + ",".join(map(str, range(201))), "limit is 1,000", id="grid"),
+    ],
+)
+def test_bad_arguments(line, message):
+    with pytest.raises(InputError, match=message):
+        sweep(line)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("limit: 1\nlimit: 2", "duplicate key"),
+        ("solver: highs\nsandbox: {solver: gurobi}", "sandbox.solver twice"),
+        ("sandbox:\n\ttimeout: 1", "(?s)not valid YAML.*line 2"),
+        ("- a", "key: value"),
+        ("", "key: value"),
+        ("limt: 1", "Did you mean limit"),
+        ("ablation:", "ablation has no value"),
+        ("model: openai:x\nmodel.id: 1.10", "text, in quotes"),
+        ("a: &a [*a]", "not valid YAML"),
+        ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "not valid"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_yaml(write, text, message):
+    write("e.yaml", text)
+    with pytest.raises(InputError, match=message):
+        sweep("experiment=e.yaml")
+
+
+def test_single_commands():
+    default = load_single([])
+    assert (default.model, default.method, default.sandbox) == (None, Method(), SandboxSettings())
+    config = load_single(
+        ["l2=threshold", "method.repairs=1", LIVE, "verifier=openai:x", "verifier.retries=0"]
+    )
+    assert config.method == Method(l2="threshold", repairs=1)
+    assert (config.model.provider, config.verifier.retries) == ("anthropic", 0)
+    for argument in ("limit=1", TWO, "method.repairs=1,2", "model.temperature=1"):
+        with pytest.raises(InputError):
+            load_single([argument])
+
+
+def test_loading_a_config_imports_nothing_heavy():
+    code = "import sys, reloop.config.checks; reloop.config.load_single([]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"ray", "pandas", "pyarrow", "openai", "anthropic", "numpy"} & set(modules)
+
+
+def test_the_manual_lists_every_key():
+    manual = (ROOT / "docs" / "configuration.md").read_text()
+    listed = [key for cls in (ModelSettings, BenchmarkSettings, Method, SandboxSettings) for key in keys(cls)]
+    listed += read_experiment(ROOT / "configs" / "sweep.yaml")
+    assert [key for key in listed if f"`{key}`" not in manual] == []
