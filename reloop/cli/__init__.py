@@ -6,6 +6,7 @@ import typer
 
 from reloop.cli.report import report
 from reloop.cli.show import show
+from reloop.cli.sweep import sweep
 from reloop.errors import ReLoopError
 from reloop.terminal import notice
 
@@ -23,6 +24,7 @@ def _commands() -> None:
     pass
 
 
+app.command()(sweep)
 app.command()(report)
 app.command()(show)
 

@@ -17,8 +17,7 @@ from reloop.store.story import Story
 
 def stored(location: Location) -> tuple[list[Cell], list[Row]]:
     """What a folder that may not exist yet holds."""
-    if location.on_disk and location.on_disk.is_file():
-        raise InputError(f"{location.name} is a file; results need a folder")
+    _refuse_file(location)
     if location.read(formats.MANIFEST) is not None:
         results = Results(location.name)
         return results.cells(), results.rows()
@@ -57,6 +56,9 @@ class Writer:
         self._location.remove(formats.item_name(key))
         del self.rows[key]
 
+    def runs(self) -> list[dict[str, Any]]:
+        return Results(self._location.name).runs()
+
     def record_run(self, run_id: str, record: dict[str, Any]) -> None:
         self._write(f"{formats.RUNS}/{run_id}.json", formats.encode(**record))
 
@@ -75,11 +77,10 @@ class Writer:
 def writing(location: str | Path) -> Iterator[Writer]:
     """Open a new or existing folder as its only writer, and publish the table at the end."""
     folder = Location(location)
-    if folder.on_disk and not folder.on_disk.is_file():
+    _refuse_file(folder)
+    if folder.on_disk:
         with _explained(folder):
             folder.on_disk.mkdir(parents=True, exist_ok=True)
-    elif folder.on_disk:
-        raise InputError(f"{folder.name} is a file; results need a folder")
     with exclusive(folder) as check_lock:
         folder.remove_unfinished()
         writer = Writer(folder, check_lock)
@@ -92,6 +93,11 @@ def writing(location: str | Path) -> Iterator[Writer]:
             raise
         if writer.cells:
             writer.publish()
+
+
+def _refuse_file(location: Location) -> None:
+    if location.on_disk and location.on_disk.is_file():
+        raise InputError(f"{location.name} is a file; results need a folder")
 
 
 @contextmanager

@@ -1,0 +1,134 @@
+"""A sweep from start to end. Everything that can be checked is, before a token is spent."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reloop import sandbox
+from reloop.config.settings import SweepConfig
+from reloop.errors import InputError, SetupError
+from reloop.models import check_ready
+from reloop.sandbox.settings import SandboxSettings
+from reloop.store.cell import Cell
+from reloop.store.location import is_uri
+from reloop.store.row import Row
+from reloop.store.writer import writing
+from reloop.sweep.budget import refuse_unpriced
+from reloop.sweep.plan import Plan, Work
+from reloop.sweep.ray_start import submitted
+from reloop.sweep.resume import adopt, remaining, work_left
+from reloop.sweep.rows import Scorer
+from reloop.terminal import notice
+
+if TYPE_CHECKING:
+    from reloop.sweep.session import Session
+
+_DEMO = (
+    "This was a replay of bundled, model-written replies with planted faults. It shows the method at "
+    "work and is not a model's score. For a live model, set ANTHROPIC_API_KEY and run:\n"
+    "  reloop sweep model=claude-opus-4-6 benchmark=mamo_complex ablation=direct,full limit=10"
+)
+_ERROR_KINDS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Ending:
+    cells: list[Cell]
+    """What this command asked for; the folder may hold more."""
+    rows: list[Row]
+    notes: list[str]
+    """What the user should read after the table."""
+    exit_status: int
+
+
+def run_sweep(config: SweepConfig) -> Ending:
+    refuse_lost_results(config.out)
+    plan = Plan(config)
+    # Checked before the folder is touched, so that a run that cannot start leaves no trace there.
+    work = work_left(plan)
+    settings = _ready_for(plan, work) if work else None
+    scorer = Scorer(plan.benchmarks)
+    session = None
+    with writing(config.out) as writer:
+        if rescored := adopt(plan, writer, scorer):
+            notice(f"Scored {rescored} stored rows again, as their labels changed.")
+        work = remaining(plan, writer.rows)
+        done = len(plan.work) - len(work)
+        notice(f"{len(work)} items to run{f', {done} already stored' if done else ''}, in {config.out}")
+        if work:
+            from reloop.sweep.session import Session  # Imports Ray.
+
+            session = Session(plan, settings or _ready_for(plan, work), writer, scorer)
+            session.run(work)
+    rows = [writer.rows[one.key] for one in plan.work if one.key in writer.rows]
+    return _ending(plan, rows, session)
+
+
+def refuse_lost_results(out: str) -> None:
+    inside_copy = not Path(out).is_absolute() or "working_dir_files" in Path(out).parts
+    if submitted() and not is_uri(out) and inside_copy:
+        raise InputError(
+            f"out={out} is relative to a submitted job's working folder, a temporary copy that Ray may "
+            "delete with the results in it. Give an absolute path on shared storage, or a URI such as "
+            "out=s3://BUCKET/FOLDER."
+        )
+
+
+def choose_sandbox(plan: Plan) -> SandboxSettings:
+    config = plan.config
+    sources = [*config.models, *([config.verifier] if config.verifier else [])]
+    recorded = all(model.provider == "replay" for model in sources)
+    return sandbox.select(config.sandbox, bundled=config.demo, recorded=recorded)
+
+
+def _ready_for(plan: Plan, work: Sequence[Work]) -> SandboxSettings:
+    models, verifier = plan.models_for(work)
+    sources = [*models, *([verifier] if verifier else [])]
+    refuse_unpriced(plan.config.budget, sources)
+    for model in sources:
+        check_ready(model)
+    return choose_sandbox(plan)
+
+
+def _ending(plan: Plan, rows: list[Row], session: "Session | None") -> Ending:
+    errors = [row for row in rows if row.outcome == "error"]
+    unfinished = len(plan.work) - len(rows)
+    notes = _error_notes(errors)
+    status = 1 if errors or unfinished else 0
+    if session:
+        notes += _spend_notes(session)
+        if session.stopped_by:
+            notes.append(f"Interrupted by {session.stopped_by.name}.")
+            status = 128 + session.stopped_by
+        elif session.stopped_early:
+            notes += session.stopped_early
+            status = SetupError.exit_status if unfinished else status
+    if left := unfinished + sum(not row.error_permanent for row in errors):
+        notes.append(f"{left} items are left. The same command resumes.")
+    notes.append(f"Results: {plan.config.out} (see `reloop report` and `reloop show`)")
+    if plan.config.demo:
+        notes.append(_DEMO)
+    return Ending(list(plan.cells.values()), rows, notes, status)
+
+
+def _error_notes(errors: list[Row]) -> list[str]:
+    first = {row.status: row for row in reversed(errors)}
+    return [
+        f"{count} x {status}, as for problem {first[status].problem_id}: {first[status].error}"
+        for status, count in Counter(row.status for row in errors).most_common(_ERROR_KINDS_SHOWN)
+    ]
+
+
+def _spend_notes(session: "Session") -> list[str]:
+    spent, notes = session.spent, []
+    if spent.calls or spent.cached_calls:
+        dollars = f", ${spent.cost:,.2f}" if spent.cost else ""
+        notes.append(
+            f"Really spent: {spent.calls:,} model calls, {spent.input_tokens + spent.output_tokens:,} "
+            f"tokens{dollars}. The cache answered {spent.cached_calls:,} more calls."
+        )
+    if session.budget_spent:
+        notes.append("Stopped because the budget is spent. Each command gets the budget afresh.")
+    return notes

@@ -1,0 +1,101 @@
+"""What a sweep would do and cost. It starts no Ray, asks no model and writes no results."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from rich import box
+from rich.table import Table
+
+from reloop.config.settings import SweepConfig
+from reloop.errors import ReLoopError
+from reloop.models import check_ready
+from reloop.models.settings import ModelSettings
+from reloop.sweep.budget import refuse_unpriced
+from reloop.sweep.driver import choose_sandbox, refuse_lost_results
+from reloop.sweep.estimate import Estimate, estimate
+from reloop.sweep.plan import Plan, Work
+from reloop.sweep.resume import work_left
+from reloop.terminal import console, inert
+
+
+def print_dry_run(config: SweepConfig) -> None:
+    """A check that fails is shown and not raised: the sweep may be meant for another machine."""
+    plan = Plan(config)
+    try:
+        refuse_lost_results(config.out)
+        work, folder = work_left(plan), f"ok: {config.out}"
+    except (ReLoopError, OSError) as error:
+        work, folder = plan.work, f"not ready: {error}"
+    left = Counter(one.key[:3] for one in work)
+    grid = [(*name, f"{len(cell.row_keys()):,}", f"{left[name]:,}") for name, cell in plan.cells.items()]
+    grid.append(("total", "", "", f"{len(plan.work):,}", f"{len(work):,}"))
+    _print("Grid", ["Model", "Benchmark", "Ablation"], ["Items", "To run"], grid)
+    _print(
+        "Estimate",
+        ["Model"],
+        ["GPUs", "Calls", "Input tokens", "Output tokens", "Cost (US$)"],
+        _estimates(plan, work),
+    )
+    lines = [
+        "The estimate assumes typical reply lengths and an empty cache. Models take turns on GPUs.",
+        "",
+        "Checks",
+        *(f"  benchmark {name}: ok: {len(found.items)} problems" for name, found in plan.benchmarks.items()),
+        *(f"  {subject}: {_verdict(check)}" for subject, check in _checks(plan)),
+        f"  results: {folder}",
+        "",
+        "This was a dry run: nothing was spent, and no results were written.",
+    ]
+    console().print(inert("\n".join(lines)), soft_wrap=True)
+
+
+def _estimates(plan: Plan, work: Sequence[Work]) -> Iterator[tuple[str, ...]]:
+    totals = estimate(plan, work)
+    models, verifier = plan.models_for(plan.work)
+    whole, dollars = Estimate(), 0.0
+    for model in _sources(plan):
+        used = totals.get(model, Estimate())
+        cost = model.prices.cost(round(used.input_tokens), round(used.output_tokens))
+        unpriced = "no prices" if model.is_api else "-"
+        yield model.name, str(model.gpus), *_counts(used), unpriced if cost is None else f"{cost:,.2f}"
+        whole = Estimate(*map(sum, zip(vars(whole).values(), vars(used).values(), strict=True)))
+        dollars += cost or 0.0
+    beside = verifier.gpus if verifier else 0
+    fewest = beside + max((model.gpus for model in models if model != verifier), default=0)
+    yield "total", f"at least {fewest}" if fewest else "0", *_counts(whole), f"{dollars:,.2f}"
+
+
+def _counts(used: Estimate) -> list[str]:
+    return [f"{count:,.0f}" for count in vars(used).values()]
+
+
+def _sources(plan: Plan) -> list[ModelSettings]:
+    models, verifier = plan.models_for(plan.work)
+    return list(dict.fromkeys([*models, *([verifier] if verifier else [])]))
+
+
+def _checks(plan: Plan) -> Iterator[tuple[str, Callable[[], object]]]:
+    for model in _sources(plan):
+        if model.is_api:
+            yield f"key for {model.name}", partial(check_ready, model)
+    if plan.config.budget.dollars is not None:
+        yield "budget", partial(refuse_unpriced, plan.config.budget, _sources(plan))
+    yield "sandbox and licence", lambda: choose_sandbox(plan).kind
+
+
+def _verdict(check: Callable[[], object]) -> str:
+    try:
+        found = check()
+    except ReLoopError as error:
+        return f"not ready: {error}"
+    return f"ok: {found}" if found else "ok"
+
+
+def _print(title: str, names: list[str], numbers: list[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD)
+    for heading in (*names, *numbers):
+        table.add_column(heading, justify="left" if heading in names else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(inert, row))
+    console().print(table)

@@ -1,0 +1,135 @@
+"""The one loop that runs every item. Each model has its own lane, so none waits for another."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from reloop.errors import InfrastructureError, ReLoopError
+from reloop.method.loop import solve
+from reloop.method.trace import Step, Trace
+from reloop.models.settings import ModelSettings
+from reloop.store.row import Row
+from reloop.store.story import Story
+from reloop.store.writer import Writer
+from reloop.sweep.budget import BudgetSpent
+from reloop.sweep.hosting import Hosts
+from reloop.sweep.plan import Plan, Work
+from reloop.sweep.progress import Progress
+from reloop.sweep.rows import Scorer, unscored_row
+from reloop.sweep.sandboxes import ItemSandbox, RaySandboxes
+
+SAME_ERROR_LIMIT = 20
+"""A model stops once this many of its problems in a row end in the same transient error."""
+
+
+class _KeepsFailing(Exception):
+    pass
+
+
+@dataclass
+class _Streak:
+    status: str = ""
+    problems: set[tuple[str, str]] = field(default_factory=set)
+
+    def extend(self, row: Row) -> None:
+        if row.error_permanent or row.status == "no_reply":
+            return  # These say something about one item, and nothing about the next.
+        if row.outcome != "error" or row.status != self.status:
+            self.status, self.problems = row.status, set()
+        if row.outcome == "error":
+            self.problems.add((row.benchmark, row.problem_id))
+        if len(self.problems) >= SAME_ERROR_LIMIT:
+            raise _KeepsFailing(
+                f"{row.model} stopped early: {SAME_ERROR_LIMIT} problems in a row ended in "
+                f"{row.status}. The last: {row.error}"
+            )
+
+
+@dataclass
+class Lanes:
+    plan: Plan
+    hosts: Hosts
+    sandboxes: RaySandboxes
+    writer: Writer
+    scorer: Scorer
+    progress: Progress
+    budget_spent: bool = False
+    stopped_early: list[str] = field(default_factory=list)
+    _scoring: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def run(self, work: Sequence[Work]) -> None:
+        by_model = defaultdict(list)
+        for one in work:
+            by_model[one.point.model].append(one)
+        await together(self._lane(model, its_work) for model, its_work in by_model.items())
+
+    async def _lane(self, model: ModelSettings, work: list[Work]) -> None:
+        # A problem's ablations run side by side, as they share most of their requests and jobs.
+        problems = defaultdict(list)
+        for one in work:
+            problems[one.point.benchmark.name, one.item.problem.id, one.repeat].append(one)
+        queue, streak = iter(problems.values()), _Streak()
+        width = min(len(problems), self.plan.config.concurrency * model.vllm.replicas)
+        try:
+            async with self.hosts.turn(model):
+                await together(self._drain(queue, streak) for _ in range(width))
+        except _KeepsFailing as reason:
+            self.stopped_early.append(str(reason))
+
+    async def _drain(self, queue: Iterator[list[Work]], streak: _Streak) -> None:
+        for ablations in queue:
+            await together(self._finish(work, streak) for work in ablations)
+
+    async def _finish(self, work: Work, streak: _Streak) -> None:
+        steps: list[Step] = []
+        sandbox = ItemSandbox(self.sandboxes)
+        try:
+            result = await self._solve(work, sandbox, steps)
+        except BudgetSpent:
+            self.budget_spent = True
+            return
+        problem = work.item.problem
+        story = Story(problem.text, result.data if isinstance(result, Trace) else problem.data, tuple(steps))
+        row = unscored_row(work, result, steps, self.plan.verifier(work.point))
+        row = replace(row, sandbox=self.sandboxes.kind, node=sandbox.nodes.get(row.code))
+        async with self._scoring:  # It may take a solve, which should neither stall the loop nor run twice.
+            row = await asyncio.to_thread(self.scorer.scored, row, work.item)
+        await asyncio.to_thread(self.writer.add, row, story)
+        self.progress.advance(row)
+        streak.extend(row)
+
+    async def _solve(
+        self, work: Work, sandbox: ItemSandbox, steps: list[Step]
+    ) -> Trace | InfrastructureError:
+        verifier = self.plan.verifier(work.point)
+        try:
+            return await solve(
+                work.item.problem,
+                work.point.method,
+                self.hosts.model(work.point.model),
+                sandbox,
+                verifier=self.hosts.model(verifier) if verifier else None,
+                repeat=work.repeat,
+                journal=steps,
+            )
+        except InfrastructureError as error:
+            return error
+        except (ReLoopError, BudgetSpent):
+            raise
+        except Exception as error:  # A bug that one odd reply brings out must not end a night's work.
+            return InfrastructureError(f"a fault in ReLoop itself: {error!r}", "internal_error")
+
+
+async def together(awaitables: Iterable[Awaitable[object]]) -> None:
+    """Run all at once. The first fault ends the others, and is raised as itself, not in a group."""
+    tasks = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
+    try:
+        if tasks:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+            for task in done:
+                task.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

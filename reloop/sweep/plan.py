@@ -1,0 +1,113 @@
+"""From a config to the cells and items that it asks for."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from reloop import sandbox
+from reloop.benchmarks.items import Benchmark, Item
+from reloop.benchmarks.load import load, select
+from reloop.config.settings import Point, SweepConfig
+from reloop.method import prompts
+from reloop.models.replay import Replay
+from reloop.models.settings import ModelSettings
+from reloop.store.cell import Cell
+from reloop.store.row import RowKey
+from reloop.sweep.fingerprint import Fingerprint, digest, problem_digest
+
+
+@dataclass(frozen=True)
+class Work:
+    """What makes one row."""
+
+    point: Point
+    item: Item
+    repeat: int
+    fingerprint: str
+
+    @property
+    def key(self) -> RowKey:
+        point = self.point
+        return point.model.name, point.benchmark.name, point.ablation, self.item.problem.id, self.repeat
+
+
+class Plan:
+    """Reads every benchmark and replay file, so that bad input is refused before anything runs."""
+
+    def __init__(self, config: SweepConfig) -> None:
+        self.config = config
+        self.benchmarks = {settings.name: load(settings) for settings in config.benchmarks}
+        self.items = {
+            (name, item.problem.id): item for name, found in self.benchmarks.items() for item in found.items
+        }
+        self.identities = {model.name: _as_stored(model.identity()) for model in config.models}
+        self._replays = {m.name: Replay(m.replay_path) for m in config.models if m.provider == "replay"}
+        self._problems = {key: problem_digest(item.problem) for key, item in self.items.items()}
+        shared = {"prompts": prompts.digest(), "sandbox": sandbox.identity(config.sandbox)}
+        chosen = select(list(self.benchmarks.values()), config.limit, config.ids)
+        cells = [self._cell(point, chosen[point.benchmark.name], shared) for point in config.grid]
+        self.cells = {cell.name: cell for cell in cells}
+        self._settings = {cell.name: digest({**cell.settings, "model": None}) for cell in cells}
+        self.work = [
+            Work(point, self.items[key[1], key[3]], key[4], str(self.fingerprint(key)))
+            for point, cell in zip(config.grid, cells, strict=True)
+            for key in cell.row_keys()
+        ]
+
+    def fingerprint(self, key: RowKey) -> Fingerprint:
+        """A part is empty where this sweep does not have the row's benchmark, model or cell."""
+        model, benchmark, ablation, problem_id, _ = key
+        problem = self._problems.get((benchmark, problem_id), "gone") if benchmark in self.benchmarks else ""
+        if model in self._replays:
+            # One problem's replies, so that a file may gain those that were missing.
+            replies = digest(self._replays[model].digest(problem_id))
+        else:
+            replies = digest(self.identities[model]) if model in self.identities else ""
+        return Fingerprint(problem, replies, self._settings.get((model, benchmark, ablation), ""))
+
+    def verifier(self, point: Point) -> ModelSettings | None:
+        """The separate verifier, where the point has a use for one."""
+        return self.config.verifier if point.method.l2 != "none" else None
+
+    def models_for(self, work: Sequence[Work]) -> tuple[list[ModelSettings], ModelSettings | None]:
+        """The models that this work needs, and the verifier if it needs that."""
+        models = {one.point.model.name: one.point.model for one in work}
+        verified = any(self.verifier(one.point) for one in work)
+        return list(models.values()), self.config.verifier if verified else None
+
+    def _cell(self, point: Point, items: tuple[Item, ...], shared: dict[str, Any]) -> Cell:
+        settings = {"model": self.identities[point.model.name], "method": asdict(point.method), **shared}
+        if verifier := self.verifier(point):
+            settings["verifier"] = verifier.identity()
+        cell = Cell(
+            model=point.model.name,
+            benchmark=point.benchmark.name,
+            ablation=point.ablation,
+            problem_ids=(),
+            benchmark_size=0,
+            benchmark_sha256="",
+            repeats=self.config.repeat,
+            replay=point.model.provider == "replay",
+            settings=_as_stored(settings),
+        )
+        return covering(cell, self.benchmarks[cell.benchmark], {item.problem.id for item in items})
+
+
+def covering(cell: Cell, benchmark: Benchmark, problem_ids: set[str]) -> Cell:
+    """The cell for these problems of this edition of its benchmark."""
+    items = [item for item in benchmark.items if item.problem.id in problem_ids]
+    return replace(
+        cell,
+        problem_ids=tuple(item.problem.id for item in items),
+        benchmark_size=len(benchmark.items),
+        benchmark_sha256=benchmark.sha256,
+        families={item.problem.id: item.family for item in items if item.family},
+        archetypes={item.problem.id: item.archetype for item in items if item.archetype},
+    )
+
+
+def _as_stored(settings: dict[str, Any]) -> dict[str, Any]:
+    """Tuples become lists, so that settings compare equal to those read from a folder."""
+    stored: dict[str, Any] = json.loads(json.dumps(settings))
+    return stored

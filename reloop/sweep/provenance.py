@@ -1,0 +1,37 @@
+"""The record of one command: what it ran with, and what it really spent."""
+
+import platform
+import secrets
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from reloop import sandbox
+from reloop.method import prompts
+from reloop.sandbox.settings import SandboxSettings
+from reloop.sweep.plan import Plan
+
+_PACKAGES = ("reloop", "ray", "gurobipy", "highspy", "anthropic", "openai", "pyarrow")
+
+
+def new_run_id() -> str:
+    """Sorts by time."""
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
+
+
+def run_record(run_id: str, plan: Plan, settings: SandboxSettings) -> dict[str, Any]:
+    return {
+        "id": run_id,
+        "ended": False,
+        "config": plan.config.resolved,
+        "models": plan.identities,
+        "benchmark_sha256": {name: benchmark.sha256 for name, benchmark in plan.benchmarks.items()},
+        "prompts_digest": prompts.digest(),
+        "python": platform.python_version(),
+        "packages": {name: version(name) for name in _PACKAGES},
+        "sandbox": {
+            "kind": settings.kind,
+            **sandbox.identity(settings),
+            "versions": sandbox.versions(settings),
+        },
+    }

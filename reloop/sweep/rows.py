@@ -1,0 +1,132 @@
+"""From what happened to an item to its row. Labels are applied last, and can be applied again."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from reloop.benchmarks.items import Benchmark, Item
+from reloop.benchmarks.scoring import score
+from reloop.errors import InfrastructureError
+from reloop.method.findings import warnings
+from reloop.method.trace import Call, Repair, Review, Run, Step, Trace
+from reloop.models.settings import ModelSettings
+from reloop.store.row import Row, RowFinding, StageUsage
+from reloop.sweep.plan import Work
+
+_VERIFIER_STAGES = ("constraints", "objective")
+
+
+def unscored_row(
+    work: Work, result: Trace | InfrastructureError, steps: Sequence[Step], verifier: ModelSettings | None
+) -> Row:
+    model = work.point.model
+    usage = _by_stage([used for step in steps for used in _usage(step, model, verifier or model)])
+    reviews = [step for step in steps if isinstance(step, Review)]
+    verdicts = [step.verdict for step in steps if isinstance(step, Repair)]
+    runs = [step for step in steps if isinstance(step, Run)]
+    costs = [stage.cost for stage in usage if stage.cost is not None]
+    row = Row(
+        *work.key[:4],
+        repeat=work.repeat,
+        outcome="unscored",
+        status="",
+        regenerations=sum(run.stage == "regenerate" for run in runs),
+        warnings=len(warnings(reviews[0].findings)) if reviews else None,
+        repairs_kept=verdicts.count("kept"),
+        repairs_rolled_back=verdicts.count("rolled_back") + verdicts.count("unsafe"),
+        usage=usage,
+        input_tokens=sum(stage.input_tokens for stage in usage),
+        output_tokens=sum(stage.output_tokens for stage in usage),
+        cost=sum(costs) if costs else model.prices.cost(0, 0),
+        solver_calls=sum(run.execution.solves for run in runs)
+        + sum(probe.solves for review in reviews for probe in review.probes),
+        replay=model.provider == "replay",
+        fingerprint=work.fingerprint,
+    )
+    if isinstance(result, Trace):
+        return _with_answer(row, result)
+    return replace(
+        row, outcome="error", status=result.status, error=str(result), error_permanent=result.permanent
+    )
+
+
+def _with_answer(row: Row, trace: Trace) -> Row:
+    return replace(
+        row,
+        status=trace.execution.status,
+        objective=trace.execution.objective,
+        solver_objective=trace.execution.solver_objective,
+        printed_objective=trace.execution.printed_objective,
+        solver=trace.execution.solver,
+        first_status=trace.first.status,
+        first_objective=trace.first.objective,
+        unrepaired_status=trace.unrepaired.status,
+        unrepaired_objective=trace.unrepaired.objective,
+        code=trace.code,
+        findings=[RowFinding(f.severity, f.kind, f.path, f.evidence) for f in trace.findings],
+    )
+
+
+def _usage(step: Step, model: ModelSettings, verifier: ModelSettings) -> Iterator[StageUsage]:
+    if isinstance(step, Call):
+        prices = (verifier if step.stage in _VERIFIER_STAGES else model).prices
+        tokens = step.reply.input_tokens, step.reply.output_tokens
+        yield StageUsage(step.stage, 1, *tokens, step.reply.seconds, prices.cost(*tokens))
+    elif isinstance(step, Run) and step.code:
+        yield StageUsage("l1", 1, seconds=step.execution.seconds)
+    elif isinstance(step, Review):
+        yield StageUsage("l2", len(step.probes), seconds=sum(probe.seconds for probe in step.probes))
+
+
+def _by_stage(usage: list[StageUsage]) -> list[StageUsage]:
+    stages = defaultdict(list)
+    for used in usage:
+        stages[used.stage].append(used)
+    return [
+        StageUsage(
+            stage,
+            sum(used.calls for used in parts),
+            sum(used.input_tokens for used in parts),
+            sum(used.output_tokens for used in parts),
+            sum(used.seconds for used in parts),
+            None if parts[0].cost is None else sum(used.cost or 0.0 for used in parts),
+        )
+        for stage, parts in stages.items()
+    ]
+
+
+class Scorer:
+    def __init__(self, benchmarks: Mapping[str, Benchmark]) -> None:
+        self._benchmarks = benchmarks
+        self._readings: dict[tuple[str, str], float | None] = {}
+
+    def scored(self, row: Row, item: Item) -> Row:
+        """The row under the item's label. This may take a solve, where a prompt has its own reading."""
+        label = item.label
+        row = replace(
+            row,
+            reference=label.value,
+            no_optimum=label.no_optimum,
+            reference_bound=label.bound,
+            tolerance=label.tolerance,
+            loose_tolerance=label.loose_tolerance,
+            family=item.family,
+            archetype=item.archetype,
+        )
+        tiered = label.loose_tolerance is not None
+        if row.outcome == "error":
+            return replace(row, loose_outcome="error" if tiered else None)
+        outcome = score(row.status, row.objective, label)
+        loose = score(row.status, row.objective, label, tolerance=label.loose_tolerance) if tiered else None
+        matches = self._matches_prompt(row, item) if outcome == "wrong" else None
+        return replace(row, outcome=outcome, loose_outcome=loose, matches_prompt=matches)
+
+    def _matches_prompt(self, row: Row, item: Item) -> bool | None:
+        read = self._benchmarks[row.benchmark].prompt_reading
+        if read is None:
+            return None
+        key = row.benchmark, row.problem_id
+        if key not in self._readings:
+            self._readings[key] = read(item)
+        reading = replace(item.label, value=self._readings[key], bound=None, no_optimum=False)
+        return score(row.status, row.objective, reading) == "correct"

@@ -1,0 +1,111 @@
+"""Sandbox jobs as Ray tasks."""
+
+import asyncio
+from typing import Any
+
+import ray
+from ray.exceptions import RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from reloop.errors import InfrastructureError, ReLoopError, SetupError
+from reloop.method.execution import Executions, Job
+from reloop.sandbox.settings import SandboxSettings
+from reloop.sweep import worker
+from reloop.sweep.ray_start import cluster_address
+from reloop.sweep.sharing import SharedJobs
+from reloop.terminal import notice
+
+_RETRY_AFTER = (0.2, 1.0, 3.0)
+_CLEAN_UP_SECONDS = 60
+
+
+class RaySandboxes:
+    """One sweep's sandboxes. A fault that may pass, such as a lost worker or container, is retried."""
+
+    def __init__(self, settings: SandboxSettings, run_id: str) -> None:
+        self._settings = settings
+        self.kind = settings.kind
+        self._run_id = run_id
+        self._task = ray.remote(max_retries=0, **_reservation(settings))(worker.run_job)
+        self.shared = SharedJobs(self._run)
+        self.disturbed = False
+        """Whether a task ended in a way that may have left its container behind."""
+
+    async def _run(self, job: Job) -> tuple[Executions, str]:
+        for seconds in _RETRY_AFTER:
+            try:
+                return await self._try(job)
+            except InfrastructureError as error:
+                if error.permanent:
+                    raise
+                self.disturbed = True
+            await asyncio.sleep(seconds)
+        return await self._try(job)
+
+    async def _try(self, job: Job) -> tuple[Executions, str]:
+        task = self._task.remote(self._settings, job, self._run_id)
+        try:
+            result, node = await task
+        except asyncio.CancelledError:
+            self.disturbed = True
+            ray.cancel(task, force=True)
+            raise
+        except RayError as error:
+            cause = getattr(error, "cause", None)
+            reason = repr(cause) if cause else str(error).strip().partition("\n")[0]
+            raise InfrastructureError(f"a sandbox task failed: {reason}", "worker_error") from error
+        if isinstance(result, SetupError):
+            raise SetupError(f"node {node}: {result}")
+        if isinstance(result, ReLoopError):
+            raise result
+        return result, node
+
+
+class ItemSandbox:
+    """The sandbox of one item, which notes where each of its programs ran."""
+
+    def __init__(self, sandboxes: RaySandboxes) -> None:
+        self._shared = sandboxes.shared
+        self.nodes: dict[str, str] = {}
+
+    async def run(self, job: Job) -> Executions:
+        executions, node = await self._shared.run(job)
+        self.nodes.setdefault(job.code, node)
+        return executions
+
+
+def clean_up(settings: SandboxSettings, run_ids: list[str]) -> None:
+    """Remove these runs' containers from every node that can run a sandbox."""
+    if settings.kind != "docker" or not run_ids:
+        return
+    if cluster_address() is None:
+        worker.clean_up(settings, run_ids)
+        return
+    remove = ray.remote(num_cpus=0)(worker.clean_up)
+    tasks = [
+        remove.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)).remote(
+            settings, run_ids
+        )
+        for node in _nodes()
+        if node["Resources"].get("CPU")
+    ]
+    ray.wait(tasks, num_returns=len(tasks), timeout=_CLEAN_UP_SECONDS)
+
+
+def _nodes() -> list[dict[str, Any]]:
+    return [node for node in ray.nodes() if node["Alive"]]
+
+
+def _reservation(settings: SandboxSettings) -> dict[str, Any]:
+    """Ray sees neither a container's CPU nor its memory, so each task reserves them."""
+    cpus, memory = settings.threads, settings.memory_mb * 2**20
+    offers = [(node["Resources"].get("CPU", 0), node["Resources"].get("memory", 0)) for node in _nodes()]
+    if not any(has_cpus >= cpus and has_memory >= memory for has_cpus, has_memory in offers):
+        if cluster_address() is None:  # No larger node will come, so sandboxes take this one in turn.
+            cpus, memory = min(cpus, offers[0][0]), min(memory, offers[0][1])
+        else:
+            notice(
+                f"Waiting for a node with {cpus} CPU and {settings.memory_mb} MB for a sandbox; "
+                "the cluster has none now. sandbox.threads and sandbox.memory_mb set these."
+            )
+    return {"num_cpus": cpus, "memory": memory}

@@ -1,0 +1,92 @@
+"""The part of a sweep that needs Ray: from its start until the last container is gone."""
+
+import asyncio
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import aclosing, suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from reloop.errors import SetupError
+from reloop.models.cache import Spend
+from reloop.sandbox.settings import SandboxSettings
+from reloop.store.writer import Writer
+from reloop.sweep.budget import Allowance
+from reloop.sweep.hosting import Hosts
+from reloop.sweep.lanes import Lanes
+from reloop.sweep.plan import Plan, Work
+from reloop.sweep.progress import Progress
+from reloop.sweep.provenance import new_run_id, run_record
+from reloop.sweep.ray_start import running_ray
+from reloop.sweep.rows import Scorer
+from reloop.sweep.sandboxes import RaySandboxes, clean_up
+
+_CHECKPOINT_SECONDS = 10.0
+
+
+@dataclass
+class Session:
+    """After `run`, its fields say what was spent and why any item was left."""
+
+    plan: Plan
+    settings: SandboxSettings
+    writer: Writer
+    scorer: Scorer
+    spent: Spend = field(default_factory=Spend)
+    budget_spent: bool = False
+    stopped_early: list[str] = field(default_factory=list)
+    stopped_by: signal.Signals | None = None
+
+    def run(self, work: Sequence[Work]) -> None:
+        run_id = new_run_id()
+        record = run_record(run_id, self.plan, self.settings)
+        killed = [run for run in self.writer.runs() if not run["ended"]]
+        self.writer.record_run(run_id, record)
+        with running_ray():
+            clean_up(self.settings, [run["id"] for run in killed])
+            sandboxes = RaySandboxes(self.settings, run_id)
+            try:
+                asyncio.run(self._until_stopped(work, sandboxes, record))
+            finally:
+                clean_up(self.settings, [run_id] if sandboxes.disturbed else [])
+                with suppress(SetupError):  # The folder's own last write reports a full disk.
+                    self._record({**record, "ended": True})
+
+    async def _until_stopped(
+        self, work: Sequence[Work], sandboxes: RaySandboxes, record: dict[str, Any]
+    ) -> None:
+        loop = asyncio.get_running_loop()
+        items = asyncio.create_task(self._run_items(work, sandboxes))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, self._stop, number, items)
+        pause = _CHECKPOINT_SECONDS
+        try:
+            while not (await asyncio.wait([items], timeout=pause))[0]:
+                started = time.monotonic()
+                await asyncio.to_thread(self.writer.publish)
+                await asyncio.to_thread(self._record, record)
+                # The table is written whole, so it gets a fixed share of the time however large it grows.
+                pause = max(_CHECKPOINT_SECONDS, 50 * (time.monotonic() - started))
+        finally:
+            items.cancel()
+            with suppress(asyncio.CancelledError):
+                await items
+
+    async def _run_items(self, work: Sequence[Work], sandboxes: RaySandboxes) -> None:
+        config = self.plan.config
+        models, verifier = self.plan.models_for(work)
+        hosts = Hosts(models, config.cache, verifier, gate=Allowance(config.budget).gate)
+        self.spent = hosts.spent
+        async with hosts, aclosing(sandboxes.shared):
+            with Progress(len(work)) as progress:
+                lanes = Lanes(self.plan, hosts, sandboxes, self.writer, self.scorer, progress)
+                await lanes.run(work)
+        self.budget_spent, self.stopped_early = lanes.budget_spent, lanes.stopped_early
+
+    def _stop(self, number: signal.Signals, items: asyncio.Task[None]) -> None:
+        self.stopped_by = number
+        items.cancel()
+
+    def _record(self, record: dict[str, Any]) -> None:
+        self.writer.record_run(record["id"], {**record, "spent": asdict(self.spent)})
