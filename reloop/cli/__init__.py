@@ -5,6 +5,7 @@ import sys
 import typer
 
 from reloop.cli.report import report
+from reloop.cli.retail import retail
 from reloop.cli.show import show
 from reloop.cli.sweep import sweep
 from reloop.errors import ReLoopError
@@ -27,6 +28,7 @@ def _commands() -> None:
 app.command()(sweep)
 app.command()(report)
 app.command()(show)
+app.add_typer(retail, name="retail")
 
 
 def main() -> None:
