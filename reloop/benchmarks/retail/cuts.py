@@ -1,19 +1,47 @@
 """Inequalities that every integer plan already obeys. They tighten bounds and change no optimum."""
 
+import math
+
 import gurobipy as gp
 
 from reloop.benchmarks.retail.mechanisms import Data
-from reloop.benchmarks.retail.model import Plan, demand, redirected_to
+from reloop.benchmarks.retail.model import Plan, demand, redirected_from, redirected_to
 
 
 def add_cuts(model: gp.Model, data: Data, plan: Plan) -> None:
-    if not plan.placed:
-        return
+    rules = data["constraints"]
+    if rules["moq"] > 0:
+        _count_orders(model, data, plan)
     supplied = {j for _, j in plan.lanes}
     for p, s, t in plan.cells:
-        # Returns and transshipments put stock on the shelf without an order.
-        if s not in supplied and not data["return_rate"][p]:
+        if s in supplied or data["return_rate"][p]:
+            continue  # Stock can reach this shelf without an order.
+        if plan.placed:
             _limit_sales_by_order(model, data, plan, p, s, t)
+        if rules["pack_size"] > 1:
+            _round_up_to_packs(model, data, plan, p, s, t)
+
+
+def _count_orders(model: gp.Model, data: Data, plan: Plan) -> None:
+    """Only so many minimum orders fit into a period's supply."""
+    for p in plan.products:
+        for t, supply in enumerate(data["production_cap"][p][data["lead_time"][p] :], 1):
+            most = math.floor(supply / data["constraints"]["moq"] + 1e-6)
+            model.addConstr(gp.quicksum(plan.placed[p, s, t] for s in plan.locations) <= most)
+
+
+def _round_up_to_packs(model: gp.Model, data: Data, plan: Plan, p: str, s: str, first: int) -> None:
+    """A run of periods needs one more whole pack, or else other cover for its odd units."""
+    size = data["constraints"]["pack_size"]
+    cover = gp.quicksum(plan.stock[p, s, first, a] for a in plan.lives[p][:-1])
+    packs, needed = gp.LinExpr(), 0.0
+    for t in plan.periods[first - 1 :][: data["shelf_life"][p]]:
+        needed += demand(data, p, s, t)
+        cover += plan.lost[p, s, t] + redirected_from(plan, p, s, t)
+        if t > data["lead_time"][p]:
+            packs += plan.order[p, s, t - data["lead_time"][p]] / size
+        whole, odd = divmod(needed, size)
+        model.addConstr(cover >= odd * (whole + 1 - packs))
 
 
 def _limit_sales_by_order(model: gp.Model, data: Data, plan: Plan, p: str, s: str, t: int) -> None:

@@ -37,6 +37,8 @@ class Plan:
         )
         switched = data["constraints"]["moq"] > 0 or data["costs"]["fixed_order"] > 0
         self.placed = model.addVars(self.cells if switched else [], vtype=GRB.BINARY, name="placed")
+        packed = data["constraints"]["pack_size"] > 1
+        self.packs = model.addVars(self.cells if packed else [], vtype=GRB.INTEGER, name="packs")
 
 
 def demand(data: dict[str, Any], p: str, s: str, t: int) -> Any:
@@ -188,9 +190,11 @@ def add_minimum_order(model: gp.Model, data: dict[str, Any], plan: Plan) -> None
 
 
 def add_packs(model: gp.Model, data: dict[str, Any], plan: Plan) -> None:
-    packs = model.addVars(plan.cells, vtype=GRB.INTEGER, name="packs")
     model.addConstrs(
-        (plan.order[p, s, t] == data["constraints"]["pack_size"] * packs[p, s, t] for p, s, t in plan.cells),
+        (
+            plan.order[p, s, t] == data["constraints"]["pack_size"] * plan.packs[p, s, t]
+            for p, s, t in plan.cells
+        ),
         name="whole_packs",
     )
 
@@ -250,7 +254,7 @@ def build(model: gp.Model, data: dict[str, Any]) -> Plan:
         add_order_switch(model, data, plan)
     if rules["moq"] > 0:
         add_minimum_order(model, data, plan)
-    if rules["pack_size"] > 1:
+    if plan.packs:
         add_packs(model, data, plan)
     if rules["budget_per_period"] is not None:
         add_budget(model, data, plan)

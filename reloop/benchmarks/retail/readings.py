@@ -5,10 +5,12 @@ import gurobipy as gp
 from reloop.benchmarks.retail.mechanisms import LEAD_TIME, RETURNS, Data
 from reloop.benchmarks.retail.model import Plan
 from reloop.benchmarks.retail.schema import validated
-from reloop.benchmarks.retail.solving import SECONDS, Optimum, solve
+from reloop.benchmarks.retail.solving import Optimum, bracket, solve
 from reloop.method.problem import Problem
 
 _SPLIT_EQUATION = "I[p,l,t,SL]=Q[p,t]*demand_share[l]"
+_SECONDS = 600.0
+"""Far more than needed: the split leaves so few integer choices that the optimum is soon proven."""
 
 
 def demands_split(problem: Problem) -> bool:
@@ -16,8 +18,8 @@ def demands_split(problem: Problem) -> bool:
     return _SPLIT_EQUATION in "".join(problem.text.split())
 
 
-def solve_split(data: Data, seconds: float = SECONDS) -> Optimum:
-    return solve(data, seconds=seconds, extend=_split_orders)
+def solve_split(data: Data) -> Optimum:
+    return solve(data, _SECONDS, _split_orders)
 
 
 def as_literally_read(data: Data) -> Data:
@@ -25,10 +27,10 @@ def as_literally_read(data: Data) -> Data:
     return RETURNS.removed_from(LEAD_TIME.removed_from(data))
 
 
-def prompt_optimum(problem: Problem) -> float | None:
-    """The optimum of a program that follows the prompt's equations to the letter."""
+def prompt_optimum(problem: Problem) -> float:
+    """The optimum of a program that obeys the prompt's equation, where the prose disagrees with it too."""
     data = validated(problem.data, problem.id)
-    return (solve_split(as_literally_read(data)) if demands_split(problem) else solve(data)).objective
+    return (solve_split(as_literally_read(data)) if demands_split(problem) else bracket(data)).objective
 
 
 def _split_orders(model: gp.Model, data: Data, plan: Plan) -> None:

@@ -1,6 +1,9 @@
 """Solve the reference model. HiGHS does it, since few instances fit gurobipy's bundled licence."""
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import gurobipy as gp
@@ -12,41 +15,109 @@ from reloop.benchmarks.retail.model import Plan, build
 from reloop.errors import SetupError
 from reloop.runner import highs
 
-SECONDS = 60.0
+Extension = Callable[[gp.Model, Data, Plan], None]
+
+_OPTIMAL_GAP = 1e-6
+_WINDOW = 2
+"""Periods whose orders are made whole at one time."""
+_WINDOW_GAP = 0.004
 
 
 @dataclass(frozen=True)
 class Optimum:
-    status: str
-    """`optimal`, to within the gap asked for, or `time_limit`."""
-    objective: float | None
-    bound: float | None
-    """What the optimum is proven not to go below."""
+    """The optimum lies between `bound` and `objective`, which is the cost of a real plan."""
+
+    objective: float
+    bound: float
+
+    @property
+    def gap(self) -> float:
+        return (self.objective - self.bound) / (self.objective or 1)
+
+    @property
+    def proven(self) -> bool:
+        return self.gap <= _OPTIMAL_GAP
 
 
-def solve(
-    data: Data,
-    *,
-    seconds: float = SECONDS,
-    gap: float = 1e-4,
-    extend: Callable[[gp.Model, Data, Plan], None] | None = None,
-) -> Optimum:
-    """`data` is valid, so ordering nothing is feasible and no plan costs less than 0."""
+def bracket(data: Data, extend: Extension | None = None) -> Optimum:
+    """Exact for a continuous instance. No clock is read, so a busy machine gives the same answer."""
+    with _reference(data, extend) as (model, plan):
+        return _relax_and_fix(model, plan, math.inf)
+
+
+def lower_bound(data: Data) -> float:
+    """The bound that `bracket` gives, without its search for a plan."""
+    with _reference(data, None) as (model, plan):
+        _relax(plan)
+        return _cost(model)
+
+
+def solve(data: Data, seconds: float, extend: Extension | None = None) -> Optimum:
+    """Bracket the optimum, then search for a proof until `seconds` have passed."""
+    deadline = time.monotonic() + seconds
+    with _reference(data, extend) as (model, plan):
+        best = _relax_and_fix(model, plan, deadline)
+    if best.proven or time.monotonic() >= deadline:
+        return best
+    with _reference(data, extend) as (model, _):
+        found = _run(model, deadline, _OPTIMAL_GAP / 10)
+    objective = min(best.objective, math.inf if found.objective is None else found.objective)
+    return Optimum(objective, min(objective, max(best.bound, found.bound or 0.0)))
+
+
+@contextmanager
+def _reference(data: Data, extend: Extension | None) -> Iterator[tuple[gp.Model, Plan]]:
     try:
         # An environment of its own keeps the licence banner off standard output.
-        with gp.Env(params={"OutputFlag": 0}) as env, gp.Model("retail", env) as model:
+        with gp.Env(params={"OutputFlag": 0, "Threads": 1}) as env, gp.Model("retail", env) as model:
             plan = build(model, data)
             add_cuts(model, data, plan)
             if extend:
                 extend(model, data, plan)
-            model.Params.MIPGap = gap
-            model.Params.Threads = 1
-            solution = highs.solve(model, time_limit=seconds)
+            yield model, plan
     except (gp.GurobiError, highs.Unsupported) as error:
-        raise SetupError(f"could not build the retail reference model: {error}") from None
-    if solution.status not in (GRB.OPTIMAL, GRB.TIME_LIMIT):
+        raise SetupError(f"could not solve the retail reference model: {error}") from None
+
+
+def _relax_and_fix(model: gp.Model, plan: Plan, deadline: float) -> Optimum:
+    """The relaxation gives the bound. Then orders are made whole and fixed, a few periods at a time.
+
+    That finds far better plans than HiGHS's own search does in the same time. It cannot get stuck,
+    because ordering nothing more is always feasible: which is what happens past the deadline.
+    """
+    whole = _relax(plan)
+    bound = _cost(model)
+    if not whole:
+        return Optimum(bound, bound)
+    for first in plan.periods[::_WINDOW]:
+        window = [variable for t, variable in whole if first <= t < first + _WINDOW]
+        for variable in window:
+            variable.VType = GRB.INTEGER
+        values = _run(model, deadline, _WINDOW_GAP).values if time.monotonic() < deadline else None
+        for variable in window:
+            variable.LB = variable.UB = 0 if values is None else round(values[variable.index])
+    objective = _cost(model)
+    return Optimum(objective, min(bound, objective))
+
+
+def _relax(plan: Plan) -> list[tuple[int, gp.Var]]:
+    """Make the integer variables continuous, and list them with their periods."""
+    whole = [(t, variable) for family in (plan.placed, plan.packs) for (_, _, t), variable in family.items()]
+    for variable in plan.placed.values():
+        variable.UB = 1
+    for _, variable in whole:
+        variable.VType = GRB.CONTINUOUS
+    return whole
+
+
+def _cost(model: gp.Model) -> float:
+    solution = _run(model, math.inf, 0.0)
+    if solution.status != GRB.OPTIMAL or solution.objective is None:
         raise SetupError("HiGHS could not solve the instance; its numbers may differ too widely in size")
-    status = "optimal" if solution.status == GRB.OPTIMAL else "time_limit"
-    if solution.objective is None:
-        return Optimum(status, None, None)
-    return Optimum(status, solution.objective, min(max(solution.bound or 0.0, 0.0), solution.objective))
+    return max(solution.objective, 0.0)
+
+
+def _run(model: gp.Model, deadline: float, gap: float) -> highs.Solution:
+    model.Params.MIPGap = gap
+    model.update()
+    return highs.solve(model, time_limit=max(0.0, deadline - time.monotonic()))
