@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from reloop.errors import InputError
 from reloop.store import formats
 from reloop.store.cell import Cell
-from reloop.store.location import Location, is_uri
+from reloop.store.location import Location
 from reloop.store.row import Row
 from reloop.store.story import Story
 
@@ -18,10 +18,11 @@ T = TypeVar("T")
 class Results:
     """The results at a path or an object-store URI. Each call reads what is there now."""
 
-    def __init__(self, location: str | Path) -> None:
-        if not is_uri(str(location)) and Path(location).name == formats.TABLE and Path(location).is_file():
-            location = Path(location).parent
-        self.location = Location(location)
+    def __init__(self, location: str | Path | Location) -> None:
+        if not isinstance(location, Location):
+            names_table = Path(location).name == formats.TABLE and Path(location).is_file()
+            location = Location(Path(location).parent if names_table else location)
+        self.location = location
         self.cells()
 
     def cells(self) -> list[Cell]:

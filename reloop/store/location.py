@@ -1,10 +1,10 @@
 """A folder on a disk or in an object store, whose files are written whole or not at all."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pyarrow import fs
 
@@ -17,18 +17,21 @@ def is_uri(location: str) -> bool:
     return "://" in location
 
 
+def without_keys(text: str) -> str:
+    """A URI may hold `KEY:SECRET@`, which is neither printed nor stored."""
+    return re.sub(r"://[^/:@\s]*:\S*@", "://", text)
+
+
 class Location:
     def __init__(self, location: str | Path) -> None:
-        self.name = str(location)
+        self.name = without_keys(str(location))
         if not is_uri(self.name):
             self._files, self._root = fs.LocalFileSystem(), str(Path(location).expanduser().absolute())
             return
         try:
-            if urlsplit(self.name).password:
-                raise InputError("a results URI may not hold a key; set it in the environment instead")
-            self._files, root = fs.FileSystem.from_uri(self.name)
+            self._files, root = fs.FileSystem.from_uri(_in_one_request(str(location)))
         except (ValueError, NotImplementedError) as error:
-            raise InputError(f"cannot keep results at {self.name}: {error}") from error
+            raise InputError(f"cannot keep results at {self.name}: {without_keys(str(error))}") from None
         self._root = root.rstrip("/")
 
     @property
@@ -67,6 +70,11 @@ class Location:
         if folder := self.on_disk:
             for path in folder.glob(f".reloop-*{_UNFINISHED}"):
                 path.unlink()
+
+
+def _in_one_request(uri: str) -> str:
+    """Without this option, pyarrow writes even a small S3 object as a multipart upload."""
+    return f"{uri}{'&' if '?' in uri else '?'}allow_delayed_open=true" if uri.startswith("s3://") else uri
 
 
 def _replace(path: Path, content: bytes, staging: Path) -> None:

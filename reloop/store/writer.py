@@ -19,7 +19,7 @@ def stored(location: Location) -> tuple[list[Cell], list[Row]]:
     """What a folder that may not exist yet holds."""
     _refuse_file(location)
     if location.read(formats.MANIFEST) is not None:
-        results = Results(location.name)
+        results = Results(location)
         return results.cells(), results.rows()
     if location.read(formats.TABLE) is not None:
         raise InputError(f"{location.name} has a {formats.TABLE} but no {formats.MANIFEST}; choose another")
@@ -49,7 +49,7 @@ class Writer:
 
     def revise(self, row: Row) -> None:
         """Replace a stored row and keep its story."""
-        self.add(row, Results(self._location.name).story(row))
+        self.add(row, Results(self._location).story(row))
 
     def discard(self, key: RowKey) -> None:
         """Forget a row. The table holds it until the next `publish`."""
@@ -57,7 +57,7 @@ class Writer:
         del self.rows[key]
 
     def runs(self) -> list[dict[str, Any]]:
-        return Results(self._location.name).runs()
+        return Results(self._location).runs()
 
     def record_run(self, run_id: str, record: dict[str, Any]) -> None:
         self._write(f"{formats.RUNS}/{run_id}.json", formats.encode(**record))

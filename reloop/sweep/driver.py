@@ -56,7 +56,7 @@ def run_sweep(config: SweepConfig) -> Ending:
             notice(f"Scored {rescored} stored rows again, as their labels changed.")
         work = remaining(plan, writer.rows)
         done = len(plan.work) - len(work)
-        notice(f"{len(work)} items to run{f', {done} already stored' if done else ''}, in {config.out}")
+        notice(f"{len(work)} items to run{f', {done} already stored' if done else ''}, in {plan.out}")
         if work:
             from reloop.sweep.session import Session  # Imports Ray.
 
@@ -107,7 +107,7 @@ def _ending(plan: Plan, rows: list[Row], session: "Session | None") -> Ending:
             status = SetupError.exit_status if unfinished else status
     if left := unfinished + sum(not row.error_permanent for row in errors):
         notes.append(f"{left} items are left. The same command resumes.")
-    notes.append(f"Results: {plan.config.out} (see `reloop report` and `reloop show`)")
+    notes.append(f"Results: {plan.out} (see `reloop report` and `reloop show`)")
     if plan.config.demo:
         notes.append(_DEMO)
     return Ending(list(plan.cells.values()), rows, notes, status)

@@ -24,7 +24,7 @@ def print_dry_run(config: SweepConfig) -> None:
     plan = Plan(config)
     try:
         refuse_lost_results(config.out)
-        work, folder = work_left(plan), f"ok: {config.out}"
+        work, folder = work_left(plan), f"ok: {plan.out}"
     except (ReLoopError, OSError) as error:
         work, folder = plan.work, f"not ready: {error}"
     left = Counter(one.key[:3] for one in work)

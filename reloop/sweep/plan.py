@@ -13,6 +13,7 @@ from reloop.method import prompts
 from reloop.models.replay import Replay
 from reloop.models.settings import ModelSettings
 from reloop.store.cell import Cell
+from reloop.store.location import without_keys
 from reloop.store.row import RowKey
 from reloop.sweep.fingerprint import Fingerprint, digest, problem_digest
 
@@ -37,6 +38,8 @@ class Plan:
 
     def __init__(self, config: SweepConfig) -> None:
         self.config = config
+        self.out = without_keys(config.out)
+        """The results folder as it is shown and recorded."""
         self.benchmarks = {settings.name: load(settings) for settings in config.benchmarks}
         self.items = {
             (name, item.problem.id): item for name, found in self.benchmarks.items() for item in found.items

@@ -23,7 +23,7 @@ def run_record(run_id: str, plan: Plan, settings: SandboxSettings) -> dict[str, 
     return {
         "id": run_id,
         "ended": False,
-        "config": plan.config.resolved,
+        "config": {**plan.config.resolved, "out": plan.out},
         "models": plan.identities,
         "benchmark_sha256": {name: benchmark.sha256 for name, benchmark in plan.benchmarks.items()},
         "prompts_digest": prompts.digest(),

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from reloop.errors import InputError
 from reloop.store.cell import Cell
-from reloop.store.row import Row, RowKey
 from reloop.store.location import Location
+from reloop.store.row import Row, RowKey
 from reloop.store.writer import Writer, stored
 from reloop.sweep.fingerprint import Fingerprint, differences
 from reloop.sweep.plan import Plan, Work, covering
@@ -38,7 +38,7 @@ def _refuse_conflicts(plan: Plan, cells: Iterable[Cell], rows: Iterable[Row]) ->
     if found:
         listed = "".join(f"\n  {conflict}" for conflict in list(found)[:_NAMED_AT_MOST])
         raise InputError(
-            f"{plan.config.out} holds results that this run conflicts with:{listed}\n"
+            f"{plan.out} holds results that this run conflicts with:{listed}\n"
             "Nothing was changed. Pass another folder as out=FOLDER; cached replies will be reused."
         )
 

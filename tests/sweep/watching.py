@@ -3,8 +3,10 @@
 import ipaddress
 import re
 import shutil
+import socket
 import subprocess
 import time
+from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 
@@ -56,3 +58,24 @@ def still_running(processes):
             return False
 
     return [process for process in processes if runs(process)]
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
+@contextmanager
+def background(command, log, **options):
+    """A process that is ended after the block, by its id, with all that it started."""
+    with log.open("wb") as output:
+        process = psutil.Popen(command, stdout=output, stderr=output, stdin=subprocess.DEVNULL, **options)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            for member in [*process.children(recursive=True), process]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()

@@ -1,0 +1,62 @@
+import asyncio
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reloop.config.settings import Budget
+from reloop.errors import InputError
+from reloop.method.chat import Reply, Request
+from reloop.models.settings import ModelSettings, Prices
+from reloop.sweep.budget import Allowance, BudgetSpent, refuse_unpriced
+
+PRICED = ModelSettings("priced", "openai", "id", prices=Prices(1e6, 2e6))
+LOCAL = ModelSettings("local", "vllm", "id")
+
+
+class Scripted:
+    def __init__(self):
+        self.replies = self.at_once = self.most_at_once = 0
+
+    async def complete(self, request):
+        self.at_once += 1
+        self.most_at_once = max(self.most_at_once, self.at_once)
+        for _ in range(50):
+            await asyncio.sleep(0)
+        self.at_once -= 1
+        self.replies += 1
+        return Reply("", input_tokens=6, output_tokens=4)
+
+
+def ask(budget, settings, requests=20):
+    async def main():
+        gated = Allowance(budget).gate(settings, model)
+        return await asyncio.gather(
+            *(gated.complete(Request(())) for _ in range(requests)), return_exceptions=True
+        )
+
+    model = Scripted()
+    refused = sum(isinstance(answer, BudgetSpent) for answer in asyncio.run(main()))
+    assert model.replies + refused == requests
+    return model
+
+
+@given(st.integers(0, 200))
+def test_a_budget_is_used_up_and_passed_by_less_than_one_reply(limit):
+    assert limit <= 10 * ask(Budget(tokens=limit), PRICED).replies < limit + 10
+    assert limit <= 14 * ask(Budget(dollars=limit), PRICED).replies < limit + 14
+
+
+def test_a_distant_limit_holds_back_only_the_first_request():
+    assert ask(Budget(tokens=10**6), PRICED).most_at_once == 19
+
+
+def test_dollars_do_not_stop_a_model_on_the_users_own_gpus():
+    refuse_unpriced(Budget(dollars=0), [LOCAL])
+    assert ask(Budget(dollars=0), LOCAL).replies == 20
+    assert ask(Budget(tokens=0), LOCAL).replies == 0
+
+
+def test_dollars_that_could_not_be_counted_are_refused():
+    with pytest.raises(InputError, match="needs prices for unpriced"):
+        refuse_unpriced(Budget(dollars=5), [PRICED, ModelSettings("unpriced", "openai", "id")])
