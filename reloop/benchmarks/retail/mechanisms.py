@@ -34,7 +34,7 @@ class Mechanism:
 
     def _holder(self, data: Data) -> Data:
         section = self.switch.rpartition(".")[0]
-        return data[section] if section else data  # type: ignore[no-any-return]
+        return data[section] if section else data
 
     def _off_value(self, data: Data) -> Any:
         value = self._holder(data)[self._key]

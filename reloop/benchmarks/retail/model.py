@@ -199,7 +199,7 @@ def add_packs(model: gp.Model, data: dict[str, Any], plan: Plan) -> None:
     )
 
 
-def spending(data: dict[str, Any], plan: Plan, period: int) -> gp.LinExpr:
+def spending(data: dict[str, Any], plan: Plan, period: int) -> Any:
     costs = data["costs"]
     goods = gp.quicksum(costs["purchasing"][p] * plan.order[p, s, t] for p, s, t in plan.cells if t == period)
     fees = gp.quicksum(costs["fixed_order"] * plan.placed[p, s, t] for p, s, t in plan.placed if t == period)

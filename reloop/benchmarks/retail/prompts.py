@@ -4,7 +4,7 @@ import json
 from functools import cache
 from importlib.resources import files
 
-from jinja2 import StrictUndefined, Template
+from jinja2 import Environment, StrictUndefined, Template
 
 from reloop.benchmarks.retail.mechanisms import Data, switched_on
 
@@ -12,7 +12,7 @@ from reloop.benchmarks.retail.mechanisms import Data, switched_on
 @cache
 def _template() -> Template:
     source = files(__package__).joinpath("prompt.jinja").read_text(encoding="utf-8")
-    return Template(source, trim_blocks=True, undefined=StrictUndefined)
+    return Environment(trim_blocks=True, undefined=StrictUndefined).from_string(source)
 
 
 def statement(story: str, data: Data, *, embedded: bool) -> str:
