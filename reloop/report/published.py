@@ -30,6 +30,8 @@ _MODELS = {
 }
 _TUNED = ("optmath", "sirl")
 
+_WITHOUT_L2: dict[object, str] = {("base", 0): "base", ("structured", 0): "cot", ("structured", 3): "cot_l1"}
+"""By generation and the number of regenerations."""
 _ABLATIONS = ("base", "cot", "full", "cot_l1")
 _FIGURES: dict[tuple[str, str], dict[str, tuple[float, ...]]] = {
     ("retailopt190", "exec"): {
@@ -117,8 +119,7 @@ def _ablation(method: dict[str, Any], tuned: bool) -> str | None:
         has_format = generation == "native" and bool(method.get("template"))
         generation = "base" if has_format == tuned else None
     if method.get("l2") == "none":
-        steps = (generation, method.get("regenerations"))
-        return {("base", 0): "base", ("structured", 0): "cot", ("structured", 3): "cot_l1"}.get(steps)  # type: ignore[arg-type]
+        return _WITHOUT_L2.get((generation, method.get("regenerations")))
     paper = asdict(Method(l2="threshold"))
     deciding = paper.keys() - {"template", "integrality", "gap_notice", "temperature"}
     return "full" if all(method.get(key) == paper[key] for key in deciding) else None

@@ -1,5 +1,6 @@
 """Choosing results with `key=value` arguments."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -21,7 +22,7 @@ def select(things: Sequence[T], arguments: Iterable[str], keys: Sequence[str] = 
             raise InputError(f"unknown key {key!r}. {nearest(key, keys)}")
         present = list(dict.fromkeys(str(getattr(thing, key)) for thing in things))
         # A name such as full[cpt=false,repairs=1] holds commas of its own.
-        values = [listed] if listed in present else [value.strip() for value in listed.split(",")]
+        values = [listed] if listed in present else re.split(r"\s*,\s*(?![^\[]*\])", listed)
         for value in values:
             if value not in present:
                 raise InputError(f"no result has {key}={value}. {nearest(value, present)}")

@@ -63,6 +63,13 @@ def _edition_notes(editions: list[Edition]) -> list[str]:
         for name in dict.fromkeys(names)
         if names.count(name) > 1
     ]
+    notes += [
+        f"The results for {edition.name} were not all made with the same {what}."
+        for edition in editions
+        for key, what in (("prompts", "prompts"), ("sandbox", "runner, solver and limits"))
+        for first in [edition.series[0].cell.settings.get(key)]
+        if any(series.cell.settings.get(key) != first for series in edition.series)
+    ]
     if {"retail", "retailopt190"} <= set(names):
         notes.append("retail and retailopt190 have different prompts and labels. Their rates do not compare.")
     return notes

@@ -57,7 +57,7 @@ def _marks(values: list[Value]) -> dict[str, bool]:
 
 
 def _flatten(record: dict[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, data in record.items():
         if isinstance(data, dict):
             flat |= {f"{key}_{part}": value for part, value in data.items()}

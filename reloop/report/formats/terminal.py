@@ -42,20 +42,30 @@ def lines(table: Table, width: int) -> Iterator[Text]:
     for index, block in enumerate(_blocks(strips, width)):
         if index:
             yield Text()
-        yield from _block_lines(block, headlines)
+        yield from _block_lines(block, headlines, width)
     for note in table.footnotes:
         yield from (Text(line, "dim") for line in _wrap(note, width))
 
 
 def _arrange(table: Table, width: int) -> tuple[list[_Strip], list[str]]:
-    """The roomiest layout that fits: the first key moves above its rows, then intervals go below rates."""
+    """The roomiest layout that fits: keys move above their rows, and intervals go below their rates."""
     columns = list(zip(table.columns, zip(*table.grid, strict=True), strict=True))
-    can_lift = sum(column.kind == "key" for column, _ in columns) > 1
-    for lift, stack in ((False, False), (can_lift, False), (can_lift, True)):
-        strips = [_strip(column, values, stack) for column, values in columns[lift:]]
+    keys = [_strip(column, values, stack=False) for column, values in columns if column.kind == "key"]
+    first = min(1, len(keys) - 1)
+    layouts = [(0, False), (first, False), (first, True)]
+    if _width(keys[first:]) > width / 4:
+        layouts += [(len(keys), False), (len(keys), True)]
+    for lifted, stack in layouts:
+        strips = [_strip(column, values, stack) for column, values in columns[lifted:]]
         if _width(strips) <= width:
             break
-    return strips, [one_line(value.text) if lift else "" for value in columns[0][1]]
+    return strips, [_headline(table.columns[:lifted], row) for row in table.grid]
+
+
+def _headline(keys: list[Column], row: list[Value]) -> str:
+    if len(keys) == 1:
+        return one_line(row[0].text)
+    return one_line(", ".join(f"{key.heading}: {value.text}" for key, value in zip(keys, row, strict=False)))
 
 
 def _strip(column: Column, values: tuple[Value, ...], stack: bool) -> _Strip:
@@ -63,7 +73,9 @@ def _strip(column: Column, values: tuple[Value, ...], stack: bool) -> _Strip:
     cells = [_cell(column, value, stack, room) for value in values]
     words = one_line(column.heading).split()
     width = max([line.cell_len for cell in cells for line in cell] + [cell_len(word) for word in words])
-    return _Strip(column, _wrap(column.heading, width), cells, width)
+    while len(heading := _wrap(column.heading, width)) > 2:
+        width += 1
+    return _Strip(column, heading, cells, width)
 
 
 def _cell(column: Column, value: Value, stack: bool, room: int) -> list[Text]:
@@ -88,14 +100,14 @@ def _blocks(strips: list[_Strip], width: int) -> list[list[_Strip]]:
     return blocks
 
 
-def _block_lines(block: list[_Strip], headlines: list[str]) -> Iterator[Text]:
+def _block_lines(block: list[_Strip], headlines: list[str], width: int) -> Iterator[Text]:
     depth = max(len(strip.heading) for strip in block)
     headings = [[""] * (depth - len(strip.heading)) + strip.heading for strip in block]
     yield from _side_by_side(block, [[Text(line) for line in heading] for heading in headings])
     yield Text("─" * _width(block), "dim")
     for index, headline in enumerate(headlines):
         if headline and (index == 0 or headline != headlines[index - 1]):
-            yield Text(headline, "bold")
+            yield from (Text(line, "bold") for line in _wrap(headline, width))
         yield from _side_by_side(block, [strip.cells[index] for strip in block])
 
 

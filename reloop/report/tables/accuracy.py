@@ -142,8 +142,11 @@ def prompt_reading(edition: Edition) -> Table:
         for series in edition.series
         if known
     ]
-    note = "Some labels of this benchmark contradict their prompts. Scores follow the labels."
-    return edition.table("prompts", "Wrong answers that match the prompt's own reading", records, note)
+    note = (
+        "Some labels contradict their prompts. These answers match the prompt's own reading, "
+        "and are still scored wrong."
+    )
+    return edition.table("prompts", "Wrong, but true to the prompt", records, note)
 
 
 def stability(edition: Edition) -> Table:

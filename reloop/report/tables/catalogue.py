@@ -1,5 +1,6 @@
 """Which tables a report has, and in what order."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,9 +8,9 @@ from reloop.errors import InputError
 from reloop.inputs import nearest
 from reloop.report.published import MOVING_ID, published
 from reloop.report.rule import Rule
-from reloop.report.series import Edition, Series
+from reloop.report.series import ABLATION, MODEL, Edition, Series
 from reloop.report.study import Study
-from reloop.report.table import ABSENT, Column, Record, Table, number, text
+from reloop.report.table import ABSENT, Column, Record, Table, Value, number, text
 from reloop.report.tables import accuracy, cost, pairs, verification
 
 NAMES = (
@@ -81,24 +82,17 @@ def _benchmarks(editions: Sequence[Edition]) -> Table:
     apart = {"retail", "retailopt190"} <= names
     shown = [edition for edition in editions if not (apart and edition.name == "retail")]
     columns = [Column(f"acc:{name}", name) for name in (f"{e.name} {e.sha256[:8]}" for e in shown)]
-    records: dict[tuple[str, str], Record] = {}
+    rates: dict[tuple[str, str], dict[Column, Value]] = defaultdict(lambda: dict.fromkeys(columns, ABSENT))
     for column, edition in zip(columns, shown, strict=True):
         for series in edition.series:
-            # A run can be limited or replayed on one benchmark only, so the marks go on the rate.
-            keys = {key: text(value.data) for key, value in series.names.items()}
-            record = records.setdefault((series.cell.model, series.cell.ablation), keys)
-            rate = series.accuracy.marked(series.limited_mark + series.replay_mark)
-            records[series.cell.model, series.cell.ablation] = {
-                **keys,
-                **{other: record.get(other, ABSENT) for other in columns},
-                column: rate,
-            }
+            # A run can be limited on one benchmark only, so the marks go on the rate.
+            marks = series.limited_mark + series.replay_mark
+            rates[series.cell.model, series.cell.ablation][column] = series.accuracy.marked(marks)
+    records = [{MODEL: text(model), ABLATION: text(name), **found} for (model, name), found in rates.items()]
     notes = ["Each column is one edition, named by the start of its file's sha256."]
     if apart:
         notes.append("retail is left out: its prompts and labels are not retailopt190's.")
-    return Table(
-        "benchmarks", "Acc% by benchmark", tuple(records.values()) if len(shown) > 1 else (), (*notes,)
-    )
+    return Table("benchmarks", "Acc% by benchmark", tuple(records) if len(shown) > 1 else (), tuple(notes))
 
 
 def _items(edition: Edition) -> Table:

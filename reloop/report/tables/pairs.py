@@ -81,7 +81,7 @@ def _points(found: Difference) -> Value:
 
 
 def _p(p: float) -> Value:
-    return number(p, "{:.3f}" if p >= 0.001 else "{:.0e}")
+    return number(p, "{:.3f}" if p >= 0.001 else "{:.1e}")
 
 
 def _notes(edition: Edition) -> Iterable[str]:
