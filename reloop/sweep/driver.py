@@ -77,10 +77,7 @@ def refuse_lost_results(out: str) -> None:
 
 
 def choose_sandbox(plan: Plan) -> SandboxSettings:
-    config = plan.config
-    sources = [*config.models, *([config.verifier] if config.verifier else [])]
-    recorded = all(model.provider == "replay" for model in sources)
-    return sandbox.select(config.sandbox, bundled=config.demo, recorded=recorded)
+    return sandbox.select(plan.config.sandbox, bundled=plan.config.demo)
 
 
 def _ready_for(plan: Plan, work: Sequence[Work]) -> SandboxSettings:
