@@ -4,4 +4,4 @@ max_tokens: 16384
 prices:
   input: 5.0
   output: 25.0
-  source: list price at release, February 2026; not checked against a bill
+  source: Anthropic's page for the model, read in December 2026

@@ -1,12 +1,12 @@
-# DeepSeek's own API names no version: `deepseek-chat` meant V3.2 when the paper was written, and
-# DeepSeek moves the name to newer models. To be sure of V3.2, point base_url, id and api_key_env
-# at a server that holds deepseek-ai/DeepSeek-V3.2.
+# DeepSeek's own API no longer lists V3.2, and its old name there, `deepseek-chat`, has since meant V4.
+# So this id may be refused, but cannot score another model under V3.2's name. Point base_url, id and
+# api_key_env at a server that holds deepseek-ai/DeepSeek-V3.2.
 provider: openai
-id: deepseek-chat
+id: deepseek-v3.2
 base_url: https://api.deepseek.com
 api_key_env: DEEPSEEK_API_KEY
 max_tokens: 8192
 prices:
   input: 0.28
   output: 0.42
-  source: list price at release, December 2025, without cache hits; not checked against a bill
+  source: DeepSeek's list price of December 2025, unverified; set your server's own

@@ -30,7 +30,9 @@ class Job:
     mode: Mode | None = "solve"
     """How the unchanged program runs before the probes; None leaves it out."""
     solves: int = 1
-    """Which call of `optimize` is the last, for the modes that stop there."""
+    """How often the program calls `optimize`, for the modes that look at the last call."""
+    large: bool = False
+    """It has needed HiGHS before, which is then loaded once for all executions."""
     files: dict[str, str] = field(default_factory=dict)
     """Files for the working folder: relative path to content in base64."""
 
@@ -46,7 +48,10 @@ class Execution:
     """Why it failed: a traceback, an IIS or a ray. Free of timings, as it goes into prompts."""
     output: str = ""
     values: dict[str, float] = field(default_factory=dict)
-    """The variables that are not zero."""
+    """The variables that are not zero; in a sweep, the first 200."""
+    nonzeros: int = 0
+    fractional: dict[str, float] = field(default_factory=dict)
+    """A few continuous variables whose values are not whole."""
     solver: str | None = None
     solves: int = 0
     seconds: float = 0.0

@@ -31,7 +31,10 @@ _BAD_KEY = re.compile(r"invalid.api.key|api.key.not.valid|incorrect.api.key", re
 _NO_QUOTA = re.compile(
     r"insufficient.(quota|balance)|credit balance|billing_(error|hard_limit)", re.IGNORECASE
 )
-_NO_MODEL = re.compile(r"model.not.(found|exist)|not a valid model|(invalid|unknown).model", re.IGNORECASE)
+_NO_MODEL = re.compile(
+    r"model.not.(found|exist)|not a valid model|(invalid|unknown).model|supported API model names",
+    re.IGNORECASE,
+)
 
 
 class Fault(Exception):

@@ -30,6 +30,12 @@ class Spend:
     """Requests that an earlier or a simultaneous request answered."""
 
 
+@dataclass
+class _Flight:
+    task: asyncio.Task[Reply]
+    callers: int = 0
+
+
 class ReplyCache:
     """One file a reply, under `folder`. With no folder, replies are kept until the run ends."""
 
@@ -37,7 +43,7 @@ class ReplyCache:
         self.spent = Spend()
         self._folder = folder
         self._memory: dict[str, Reply] = {}
-        self._in_flight: dict[str, asyncio.Task[Reply]] = {}
+        self._in_flight: dict[str, _Flight] = {}
 
     def around(self, settings: ModelSettings, model: ChatModel) -> ChatModel:
         return _Cached(self, settings, model)
@@ -49,39 +55,46 @@ class ReplyCache:
     async def complete(self, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
         key = _key(settings, request)
         if key in self._in_flight:
-            reply = await asyncio.shield(self._in_flight[key])
+            reply = await self._join(key)
         elif (stored := self._read(key)) is not None:
             reply = stored
         else:
-            task = self._in_flight[key] = asyncio.create_task(self._fetch(key, settings, model, request))
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())  # Nobody may wait.
-            # Shielded, so that one caller's cancellation does not take the reply from the others.
-            return await asyncio.shield(task)
+            self._in_flight[key] = _Flight(asyncio.create_task(self._fetch(key, settings, model, request)))
+            return await self._join(key)
         self.spent.cached_calls += 1
         return reply
 
     async def aclose(self) -> None:
-        tasks = list(self._in_flight.values())
+        tasks = [flight.task for flight in self._in_flight.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _fetch(self, key: str, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
+    async def _join(self, key: str) -> Reply:
+        """A request goes on for as long as any caller waits for it."""
+        flight = self._in_flight[key]
+        flight.callers += 1
         try:
-            self._check_writable()
-            reply = await model.complete(request)
-            self.spent.calls += 1
-            self.spent.input_tokens += reply.input_tokens
-            self.spent.output_tokens += reply.output_tokens
-            self.spent.cost += settings.prices.cost(reply.input_tokens, reply.output_tokens) or 0.0
-            # A server's context can grow while its address stays, and asking again is free.
-            if self._folder is None or (settings.is_api and reply.finish == "context_overflow"):
-                self._memory[key] = reply
-                return reply
-            # If another process stored a reply meanwhile, both use that one, as a rerun would.
-            return self._read(key) or _write(self._folder / key, reply)
+            return await asyncio.shield(flight.task)
         finally:
-            del self._in_flight[key]
+            flight.callers -= 1
+            if not flight.callers:
+                del self._in_flight[key]
+                flight.task.cancel()
+
+    async def _fetch(self, key: str, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
+        self._check_writable()
+        reply = await model.complete(request)
+        self.spent.calls += 1
+        self.spent.input_tokens += reply.input_tokens
+        self.spent.output_tokens += reply.output_tokens
+        self.spent.cost += settings.prices.cost(reply.input_tokens, reply.output_tokens) or 0.0
+        # A server's context can grow while its address stays, and asking again is free.
+        if self._folder is None or (settings.is_api and reply.finish == "context_overflow"):
+            self._memory[key] = reply
+            return reply
+        # If another process stored a reply meanwhile, both use that one, as a rerun would.
+        return self._read(key) or _write(self._folder / key, reply)
 
     def _read(self, key: str) -> Reply | None:
         if self._folder is None or key in self._memory:

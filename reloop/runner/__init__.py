@@ -1,0 +1,1 @@
+"""What executes inside a sandbox. It imports no other part of ReLoop."""

@@ -4,7 +4,9 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
+from reloop.config.settings import Budget
 from reloop.errors import InfrastructureError, ReLoopError
 from reloop.method.loop import solve
 from reloop.method.trace import Step, Trace
@@ -18,32 +20,9 @@ from reloop.sweep.plan import Plan, Work
 from reloop.sweep.progress import Progress
 from reloop.sweep.rows import Scorer, unscored_row
 from reloop.sweep.sandboxes import ItemSandbox, RaySandboxes
+from reloop.sweep.streak import KeepsFailing, Streak
 
-SAME_ERROR_LIMIT = 20
-"""A model stops once this many of its problems in a row end in the same transient error."""
-
-
-class _KeepsFailing(Exception):
-    pass
-
-
-@dataclass
-class _Streak:
-    status: str = ""
-    problems: set[tuple[str, str]] = field(default_factory=set)
-
-    def extend(self, row: Row) -> None:
-        if row.error_permanent or row.status == "no_reply":
-            return  # These say something about one item, and nothing about the next.
-        if row.outcome != "error" or row.status != self.status:
-            self.status, self.problems = row.status, set()
-        if row.outcome == "error":
-            self.problems.add((row.benchmark, row.problem_id))
-        if len(self.problems) >= SAME_ERROR_LIMIT:
-            raise _KeepsFailing(
-                f"{row.model} stopped early: {SAME_ERROR_LIMIT} problems in a row ended in "
-                f"{row.status}. The last: {row.error}"
-            )
+T = TypeVar("T")
 
 
 @dataclass
@@ -69,26 +48,35 @@ class Lanes:
         problems = defaultdict(list)
         for one in work:
             problems[one.point.benchmark.name, one.item.problem.id, one.repeat].append(one)
-        queue, streak = iter(problems.values()), _Streak()
-        width = min(len(problems), self.plan.config.concurrency * model.vllm.replicas)
+        queue, streak = enumerate(problems.values()), Streak()
+        width = min(len(problems), self._width(model))
         try:
             async with self.hosts.turn(model):
                 await together(self._drain(queue, streak) for _ in range(width))
-        except _KeepsFailing as reason:
+        except KeepsFailing as reason:
             self.stopped_early.append(str(reason))
 
-    async def _drain(self, queue: Iterator[list[Work]], streak: _Streak) -> None:
-        for ablations in queue:
-            await together(self._finish(work, streak) for work in ablations)
+    def _width(self, model: ModelSettings) -> int:
+        config = self.plan.config
+        width = config.concurrency
+        if config.budget != Budget() and model.provider != "replay":
+            # Or a small budget would buy the first reply of many problems, and finish none.
+            width = min(width, model.concurrency)
+        return width * model.vllm.replicas
 
-    async def _finish(self, work: Work, streak: _Streak) -> None:
+    async def _drain(self, queue: Iterator[tuple[int, list[Work]]], streak: Streak) -> None:
+        for position, ablations in queue:
+            rows = await together(self._finish(work) for work in ablations)
+            streak.note(position, filter(None, rows))
+
+    async def _finish(self, work: Work) -> Row | None:
         steps: list[Step] = []
         sandbox = ItemSandbox(self.sandboxes)
         try:
             result = await self._solve(work, sandbox, steps)
         except BudgetSpent:
             self.budget_spent = True
-            return
+            return None
         problem = work.item.problem
         story = Story(problem.text, result.data if isinstance(result, Trace) else problem.data, tuple(steps))
         row = unscored_row(work, result, steps, self.plan.verifier(work.point))
@@ -97,7 +85,7 @@ class Lanes:
             row = await asyncio.to_thread(self.scorer.scored, row, work.item)
         await asyncio.to_thread(self.writer.add, row, story)
         self.progress.advance(row)
-        streak.extend(row)
+        return row
 
     async def _solve(
         self, work: Work, sandbox: ItemSandbox, steps: list[Step]
@@ -121,7 +109,7 @@ class Lanes:
             return InfrastructureError(f"a fault in ReLoop itself: {error!r}", "internal_error")
 
 
-async def together(awaitables: Iterable[Awaitable[object]]) -> None:
+async def together(awaitables: Iterable[Awaitable[T]]) -> list[T]:
     """Run all at once. The first fault ends the others, and is raised as itself, not in a group."""
     tasks = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
     try:
@@ -129,6 +117,7 @@ async def together(awaitables: Iterable[Awaitable[object]]) -> None:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
             for task in done:
                 task.result()
+        return [task.result() for task in tasks]
     finally:
         for task in tasks:
             task.cancel()

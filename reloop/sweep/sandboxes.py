@@ -1,12 +1,16 @@
 """Sandbox jobs as Ray tasks."""
 
 import asyncio
+import time
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from reloop import sandbox
 from reloop.errors import InfrastructureError, ReLoopError, SetupError
 from reloop.method.execution import Executions, Job
 from reloop.sandbox.settings import SandboxSettings
@@ -17,19 +21,28 @@ from reloop.terminal import notice
 
 _RETRY_AFTER = (0.2, 1.0, 3.0)
 _CLEAN_UP_SECONDS = 60
+_CREATION_SECONDS = 1.0
+"""The engine goes on creating a container after the worker that asked for it has died."""
 
 
 class RaySandboxes:
     """One sweep's sandboxes. A fault that may pass, such as a lost worker or container, is retried."""
 
     def __init__(self, settings: SandboxSettings, run_id: str) -> None:
-        self._settings = settings
         self.kind = settings.kind
-        self._run_id = run_id
+        identity = sandbox.identity(settings) if cluster_address() else None
+        self._terms = worker.Terms(_portable(settings), run_id, identity)
         self._task = ray.remote(max_retries=0, **_reservation(settings))(worker.run_job)
         self.shared = SharedJobs(self._run)
-        self.disturbed = False
-        """Whether a task ended in a way that may have left its container behind."""
+        self._disturbed = False
+        self._cancelled: list[Any] = []
+
+    def clean_up(self) -> None:
+        """Remove any container whose task was cut short."""
+        if self.kind == "docker" and self._disturbed:
+            ray.wait(self._cancelled, num_returns=len(self._cancelled), timeout=_CLEAN_UP_SECONDS)
+            time.sleep(_CREATION_SECONDS)
+            remove_containers([self._terms.run_id])
 
     async def _run(self, job: Job) -> tuple[Executions, str]:
         for seconds in _RETRY_AFTER:
@@ -38,16 +51,17 @@ class RaySandboxes:
             except InfrastructureError as error:
                 if error.permanent:
                     raise
-                self.disturbed = True
+                self._disturbed = True
             await asyncio.sleep(seconds)
         return await self._try(job)
 
     async def _try(self, job: Job) -> tuple[Executions, str]:
-        task = self._task.remote(self._settings, job, self._run_id)
+        task = self._task.remote(self._terms, job)
         try:
             result, node = await task
         except asyncio.CancelledError:
-            self.disturbed = True
+            self._disturbed = True
+            self._cancelled.append(task)
             ray.cancel(task, force=True)
             raise
         except RayError as error:
@@ -74,22 +88,28 @@ class ItemSandbox:
         return executions
 
 
-def clean_up(settings: SandboxSettings, run_ids: list[str]) -> None:
+def remove_containers(run_ids: list[str]) -> None:
     """Remove these runs' containers from every node that can run a sandbox."""
-    if settings.kind != "docker" or not run_ids:
+    if not run_ids:
         return
     if cluster_address() is None:
-        worker.clean_up(settings, run_ids)
+        worker.remove_containers(run_ids)
         return
-    remove = ray.remote(num_cpus=0)(worker.clean_up)
+    remove = ray.remote(num_cpus=0)(worker.remove_containers)
     tasks = [
         remove.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)).remote(
-            settings, run_ids
+            run_ids
         )
         for node in _nodes()
         if node["Resources"].get("CPU")
     ]
     ray.wait(tasks, num_returns=len(tasks), timeout=_CLEAN_UP_SECONDS)
+
+
+def _portable(settings: SandboxSettings) -> SandboxSettings:
+    """A worker has neither the driver's environment nor its working folder."""
+    licence = settings.licence and str(Path(settings.licence).absolute())
+    return replace(settings, licence=licence, base_image=sandbox.versions(settings).get("base_image"))
 
 
 def _nodes() -> list[dict[str, Any]]:

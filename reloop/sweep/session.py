@@ -20,7 +20,7 @@ from reloop.sweep.progress import Progress
 from reloop.sweep.provenance import new_run_id, run_record
 from reloop.sweep.ray_start import running_ray
 from reloop.sweep.rows import Scorer
-from reloop.sweep.sandboxes import RaySandboxes, clean_up
+from reloop.sweep.sandboxes import RaySandboxes, remove_containers
 
 _CHECKPOINT_SECONDS = 10.0
 
@@ -44,12 +44,12 @@ class Session:
         killed = [run for run in self.writer.runs() if not run["ended"]]
         self.writer.record_run(run_id, record)
         with running_ray():
-            clean_up(self.settings, [run["id"] for run in killed])
+            remove_containers([run["id"] for run in killed if run["sandbox"]["kind"] == "docker"])
             sandboxes = RaySandboxes(self.settings, run_id)
             try:
                 asyncio.run(self._until_stopped(work, sandboxes, record))
             finally:
-                clean_up(self.settings, [run_id] if sandboxes.disturbed else [])
+                sandboxes.clean_up()
                 with suppress(SetupError):  # The folder's own last write reports a full disk.
                     self._record({**record, "ended": True})
 

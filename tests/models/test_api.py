@@ -200,6 +200,7 @@ def test_a_bad_request_is_not_repeated(server, provider):
         (Fail(400, "Your credit balance is too low"), "no credit or quota"),
         (Fail(404, "model: scripted", "not_found_error"), "Check the model's id"),
         (Fail(400, "Model Not Exist"), "Check the model's id"),
+        (Fail(400, "The supported API model names are a or b, but you passed c"), "Check the model's id"),
     ],
 )
 def test_what_would_fail_every_request_stops_them_all_at_once(server, provider, fault, advice):

@@ -28,7 +28,7 @@ class Counting:
     async def complete(self, request):
         self.calls += 1
         number = self.calls
-        await asyncio.sleep(0)
+        await asyncio.sleep(0.001)
         return Reply(f"reply {number}", "stop", 1000, 100, 1.5)
 
 
@@ -92,6 +92,22 @@ def test_one_callers_cancellation_does_not_reach_another():
         return await second
 
     assert asyncio.run(main()).text == "reply 1"
+
+
+def test_a_request_that_nobody_waits_for_is_dropped_and_can_be_made_again():
+    async def main():
+        cache = ReplyCache(None)
+        model = cache.around(API, Counting())
+        abandoned = asyncio.create_task(model.complete(question("abandoned")))
+        await asyncio.sleep(0)
+        abandoned.cancel()
+        await asyncio.gather(abandoned, return_exceptions=True)
+        await model.complete(question())
+        answered = cache.spent.calls
+        await model.complete(question("abandoned"))
+        return answered, cache.spent.calls
+
+    assert asyncio.run(main()) == (1, 2)
 
 
 @pytest.mark.parametrize("damage", ["", '{"format": 1, "reply": {"te', "[]", '{"format": 1, "reply": {}}'])

@@ -54,6 +54,15 @@ async def _as_value(reply: Awaitable[Reply]) -> Reply | ReLoopError:
         return error
 
 
+async def _cancellable(call: Any) -> Any:
+    """Left alone, an actor would go on trying, and paying for, a request that nobody waits for."""
+    try:
+        return await call
+    except asyncio.CancelledError:
+        ray.cancel(call)
+        raise
+
+
 def launch(kind: type, argument: object, **placement: Any) -> Any:
     """Actors take no CPU, so that sandboxes can never crowd them out."""
     return ray.remote(kind).options(num_cpus=0, max_concurrency=_UNBOUNDED, **placement).remote(argument)
@@ -92,7 +101,7 @@ class Supervised:
             actor = None
             try:
                 actor = await self._running()
-                answer: Reply | ReLoopError = await actor.complete.remote(settings, request)
+                answer: Reply | ReLoopError = await _cancellable(actor.complete.remote(settings, request))
             except ray.exceptions.RayTaskError as error:
                 message = f"{settings.name}: the model's actor failed: {error.cause!r}"
                 raise InfrastructureError(message, "actor_error") from None
@@ -102,11 +111,12 @@ class Supervised:
             if isinstance(answer, Reply):
                 return answer
             if not isinstance(answer, EngineDied):
-                break
+                raise answer
+            death = answer
             async with self._changing:
                 if self._actor is actor:  # Of all the requests that saw it die, the first replaces it.
                     await self.stop()
-        raise answer
+        raise death
 
     async def _running(self) -> Any:
         async with self._changing:

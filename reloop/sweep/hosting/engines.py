@@ -1,6 +1,8 @@
 """The replicas of one set of weights, from their first request to the end of their turn."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -30,9 +32,16 @@ class Engines:
         if self.settings.gpus:
             refuse_unplaceable(self.settings, self._verifier.settings if self._verifier else None)
 
-    async def complete(self, settings: ModelSettings, request: Request) -> Reply:
+    @asynccontextmanager
+    async def admission(self) -> AsyncIterator[None]:
+        """Wait for a free slot, and for the model's GPUs."""
         async with self._slots:
-            return await min(self._replicas, key=lambda replica: replica.load).complete(settings, request)
+            if self.settings.gpus:
+                await self._reserved()
+            yield
+
+    async def complete(self, settings: ModelSettings, request: Request) -> Reply:
+        return await min(self._replicas, key=lambda replica: replica.load).complete(settings, request)
 
     async def free(self, *, gently: bool) -> None:
         reservation, self._reservation = self._reservation, None
@@ -66,8 +75,8 @@ class Engines:
                 self._require_turn()
                 self._reservation = Reservation(self.settings, beside)
             reservation = self._reservation
-        await reservation.granted()
-        return reservation
+            await reservation.granted()
+            return reservation
 
     def _require_turn(self) -> None:
         """A request that outlives its turn must not take GPUs that nobody would give back."""

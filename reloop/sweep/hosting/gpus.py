@@ -56,6 +56,7 @@ class Reservation:
     def __init__(self, model: ModelSettings, beside: "Reservation | None") -> None:
         self._model = model
         self._beside = beside
+        self._granted = False
         bundle = {"GPU": float(model.vllm.tensor_parallel)}
         self._group = placement_group([bundle] * model.vllm.replicas, strategy="PACK")
 
@@ -65,7 +66,9 @@ class Reservation:
         return {"num_gpus": self._model.vllm.tensor_parallel, "scheduling_strategy": strategy}
 
     async def granted(self) -> None:
-        await self.patiently(self._group.ready())
+        if not self._granted:
+            await self.patiently(self._group.ready())
+            self._granted = True
 
     async def patiently(self, placed: Awaitable[object]) -> None:
         """Wait as long as other models hold the GPUs, but not for ever for GPUs that do not exist."""
@@ -91,7 +94,7 @@ class Reservation:
 
 
 def _gpus_by_node() -> Counter[str]:
-    alive = (node for node in ray.nodes() if node["Alive"])
+    alive = (node for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
     return +Counter({node["NodeID"]: int(node["Resources"].get("GPU", 0)) for node in alive})
 
 

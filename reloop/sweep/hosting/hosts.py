@@ -95,18 +95,19 @@ class Hosts:
     def _host(self, settings: ModelSettings) -> ChatModel:
         if settings.provider == "replay":
             return Replay(settings.replay_path)
-        live = self._live(settings)
-        return self._cache.around(settings, self._gate(settings, live) if self._gate else live)
+        host = self._endpoint_of(settings) if settings.is_api else self._engines_of(settings)
+        live = _Hosted(host, _pinned(settings) if settings.is_api else settings)
+        # The gate comes after admission. A request that passed it and then waited for another model's
+        # GPUs could keep that model's own requests out for ever.
+        gated = self._gate(settings, live) if self._gate else live
+        return self._cache.around(settings, _Admitted(host, gated))
 
-    def _live(self, settings: ModelSettings) -> ChatModel:
-        if settings.provider == "vllm":
-            return _Hosted(self._engines_of(settings), settings)
-        if settings.endpoint not in self._endpoints:
-            sharing = [
-                other for other in self._settings if other.is_api and other.endpoint == settings.endpoint
-            ]
-            self._endpoints[settings.endpoint] = _Endpoint(sharing)
-        return _Hosted(self._endpoints[settings.endpoint], _pinned(settings))
+    def _endpoint_of(self, settings: ModelSettings) -> "_Endpoint":
+        address = settings.endpoint
+        if address not in self._endpoints:
+            sharing = [other for other in self._settings if other.is_api and other.endpoint == address]
+            self._endpoints[address] = _Endpoint(sharing)
+        return self._endpoints[address]
 
     def _engines_of(self, settings: ModelSettings) -> Engines:
         """Configs that differ only in decoding or template share their engines."""
@@ -124,9 +125,11 @@ class _Endpoint:
         self._keys = {_pinned(settings): find_key(settings) for settings in models}
         self._slots = asyncio.Semaphore(min(settings.concurrency for settings in models))
 
+    def admission(self) -> asyncio.Semaphore:
+        return self._slots
+
     async def complete(self, settings: ModelSettings, request: Request) -> Reply:
-        async with self._slots:
-            return await self.actor.complete(settings, request)
+        return await self.actor.complete(settings, request)
 
     async def _start(self) -> Any:
         # Beside the driver: `localhost` means what the user meant, and a lost node loses no paid reply.
@@ -142,6 +145,16 @@ class _Hosted:
 
     async def complete(self, request: Request) -> Reply:
         return await self.host.complete(self.settings, request)
+
+
+@dataclass(frozen=True)
+class _Admitted:
+    host: _Endpoint | Engines
+    model: ChatModel
+
+    async def complete(self, request: Request) -> Reply:
+        async with self.host.admission():
+            return await self.model.complete(request)
 
 
 def _pinned(settings: ModelSettings) -> ModelSettings:

@@ -1,0 +1,200 @@
+"""Runs one execution in a fork, within its limits, and ends whatever it leaves behind."""
+
+import contextlib
+import json
+import math
+import os
+import re
+import resource
+import select
+import signal
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+_MB = 1 << 20
+_MAX_REPORT = 256 * _MB
+_KEPT_OUTPUT = 4000
+_POLL_SECONDS = 0.05
+_PRINTED = re.compile(rb"^objective: ([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ \t\r]*$", re.MULTILINE)
+
+
+class OwnerGone(Exception):
+    """Nobody is waiting for the job any more."""
+
+
+class Report:
+    """The fork's way to the runner: lines that are a result (`r`), a snapshot (`s`) or the end (`.`)."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+        self._pid = os.getpid()
+
+    def snapshot(self, packed: bytes) -> None:
+        self._send(b"s" + packed)
+
+    def so_far(self, result: dict[str, Any]) -> None:
+        """What stands if time runs out before `finish`."""
+        self._send(b"r" + json.dumps(result).encode())
+
+    def finish(self, result: dict[str, Any]) -> NoReturn:
+        """End the execution here. Unlike an exception, a program cannot catch this."""
+        for stream in (sys.stdout, sys.__stdout__, sys.stderr):
+            with contextlib.suppress(Exception):
+                stream.flush()  # type: ignore[union-attr]
+        self.so_far(result)
+        self._send(b".")
+        os._exit(0)
+
+    def _send(self, line: bytes) -> None:
+        if os.getpid() == self._pid:  # the program may have forked
+            self._pipe.write(line + b"\n")
+            self._pipe.flush()
+
+
+def supervise(work: Callable[[Report], None], limits: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    """The result of `work`, and the snapshot of its model if it sent one."""
+    started = time.monotonic()
+    readers, writers = zip(*(os.pipe() for _ in range(3)), strict=True)
+    pid = os.fork()
+    if pid == 0:
+        _become_candidate(work, readers, writers, limits)
+    for writer in writers:
+        os.close(writer)
+    received = {reader: bytearray() for reader in readers}
+    try:
+        breach = _collect(pid, received, limits, started + limits["timeout"])
+    finally:
+        exit_code = _end_all(pid)
+    for reader, content in received.items():
+        os.set_blocking(reader, False)
+        with contextlib.suppress(BlockingIOError):
+            content += os.read(reader, _MB)
+        os.close(reader)
+    stdout, stderr, report = (bytes(content) for content in received.values())
+    lines = {line[:1]: line[1:] for line in report.split(b"\n")[:-1]}
+    result = _verdict(lines, breach or _flood(len(stdout) + len(stderr), limits), exit_code, limits)
+    result["printed_objective"] = _printed_objective(stdout)
+    result["output"] = (stdout[-_KEPT_OUTPUT:] + stderr[-_KEPT_OUTPUT:]).decode(errors="replace")
+    result["seconds"] = time.monotonic() - started
+    return result, lines.get(b"s", b"")
+
+
+def _become_candidate(
+    work: Callable[[Report], None], readers: tuple[int, ...], writers: tuple[int, ...], limits: dict[str, Any]
+) -> NoReturn:
+    try:
+        os.setsid()
+        for target, source in enumerate((os.open(os.devnull, os.O_RDONLY), *writers[:2])):
+            os.dup2(source, target)
+            os.close(source)
+        for reader in readers:
+            os.close(reader)
+        _set_limits(limits)
+        work(Report(os.fdopen(writers[2], "wb")))
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(1)
+
+
+def _set_limits(limits: dict[str, Any]) -> None:
+    wanted = {
+        resource.RLIMIT_AS: limits["memory_mb"] * _MB,
+        resource.RLIMIT_FSIZE: limits["disk_mb"] * _MB,
+        resource.RLIMIT_CORE: 0,
+    }
+    if limits["kind"] == "bubblewrap":  # elsewhere it would count the user's other processes too
+        wanted[resource.RLIMIT_NPROC] = limits["processes"]
+    for which, value in wanted.items():
+        with contextlib.suppress(ValueError):  # a lower limit is in force, or macOS has none
+            resource.setrlimit(which, (value, value))
+
+
+def _collect(pid: int, received: dict[int, bytearray], limits: dict[str, Any], deadline: float) -> str | None:
+    """Read the fork's pipes until it ends, or name the limit that it broke."""
+    stdout, stderr, report = received.values()
+    watched = [0, *received]
+    while not report.endswith(b"\n.\n"):
+        ready = select.select(watched, [], [], _POLL_SECONDS)[0]
+        if 0 in ready:
+            raise OwnerGone
+        for reader in ready:
+            chunk = os.read(reader, _MB)
+            received[reader] += chunk
+            if not chunk:
+                watched.remove(reader)
+        if not ready and _has_ended(pid):  # an orphan may hold the pipes open
+            return None
+        if time.monotonic() > deadline:
+            return "timeout"
+        if _flood(len(stdout) + len(stderr), limits) or len(report) > _MAX_REPORT:
+            return "output_limit"
+        if os.getpid() == 1 and len(_process_ids()) > limits["processes"]:  # root has no RLIMIT_NPROC
+            return "process_limit"
+    return None
+
+
+def _flood(size: int, limits: dict[str, Any]) -> str | None:
+    return "output_limit" if size > limits["output_kb"] * 1024 else None
+
+
+def _has_ended(pid: int) -> bool:
+    if not hasattr(os, "waitid"):  # macOS before Python 3.13: a crash then takes until the deadline
+        return False
+    return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
+def _process_ids() -> list[int]:
+    return [int(entry.name) for entry in Path("/proc").glob("[0-9]*")]
+
+
+def _end_all(pid: int) -> int:
+    """Kill the fork and all that descends from it, and give the fork's exit code."""
+    for target in (pid, -pid):
+        with contextlib.suppress(OSError):
+            os.kill(target, signal.SIGKILL)
+    exit_code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    with contextlib.suppress(ChildProcessError):  # raised once no child is left
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                _kill_orphans()
+    return exit_code
+
+
+def _kill_orphans() -> None:
+    # For process 1, "-1" is everything else in the sandbox, at one stroke.
+    for orphan in [-1] if os.getpid() == 1 else filter(_is_our_child, _process_ids()):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(orphan, signal.SIGKILL)
+
+
+def _is_our_child(pid: int) -> bool:
+    try:
+        return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid()
+    except (OSError, IndexError):
+        return False
+
+
+def _verdict(
+    lines: dict[bytes, bytes], breach: str | None, exit_code: int, limits: dict[str, Any]
+) -> dict[str, Any]:
+    if b"r" in lines and breach in (None, "timeout"):
+        with contextlib.suppress(ValueError, TypeError, RecursionError):
+            return dict(json.loads(lines[b"r"]))
+    status = breach or ("out_of_memory" if exit_code == -signal.SIGKILL else "runtime_error")
+    evidence = {
+        "timeout": f"The program did not finish within {limits['timeout']:g} seconds.",
+        "output_limit": f"The program printed more than {limits['output_kb']} KB.",
+        "process_limit": f"The program started more than {limits['processes']} processes.",
+        "out_of_memory": f"The program needed more than {limits['memory_mb']} MB of memory.",
+        "runtime_error": f"The interpreter ended abruptly, with exit code {exit_code}.",
+    }
+    return {"status": status, "evidence": evidence[status]}
+
+
+def _printed_objective(stdout: bytes) -> float | None:
+    numbers = _PRINTED.findall(stdout)
+    return float(numbers[-1]) if numbers and math.isfinite(float(numbers[-1])) else None
