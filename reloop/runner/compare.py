@@ -34,7 +34,8 @@ def compare(old: Snapshot, new: Snapshot) -> dict[str, Any]:
         "bounds": bounds,
         "worsened": sum(worse),
         "improved": len(worse) - sum(worse),
-        "objective": bool(costs) or (old.constant, old.other_objective) != (new.constant, new.other_objective),
+        "objective": bool(costs)
+        or (old.constant, old.other_objective) != (new.constant, new.other_objective),
         "feeds_objective": bool(others) or any(_feeds_objective(old, new, index) for index in rows),
         "ratios": list({round(b / a, 9) for a, b in moves if a})[:_MOST_MOVES],
         "steps": list({round(abs(b - a), 7) for a, b in moves})[:_MOST_MOVES],

@@ -41,7 +41,11 @@ def _values(model: Any, most: int) -> dict[str, Any]:
     for variable, x in nonzero[:most]:
         name = variable.VarName
         named[f"{name}#{variable.index}" if name in named else name] = x
-    return {"values": named, "nonzeros": len(nonzero), "fractional": dict(itertools.islice(fractional, _EXAMPLES))}
+    return {
+        "values": named,
+        "nonzeros": len(nonzero),
+        "fractional": dict(itertools.islice(fractional, _EXAMPLES)),
+    }
 
 
 def make_integer(model: Any) -> None:

@@ -39,7 +39,9 @@ def _tags(base: str, packages: tuple[str, ...]) -> tuple[str, str]:
     """By content: of the image with the packages, and of the one that adds the runner."""
     recipes = [path.read_text() for path in sorted(_recipes().glob("*Dockerfile"))]
     contents = [base, _requirements(packages), recipes]
-    first, second = (hashlib.sha256(repr(c).encode()).hexdigest() for c in (contents, [*contents, runner_digest()]))
+    first, second = (
+        hashlib.sha256(repr(c).encode()).hexdigest() for c in (contents, [*contents, runner_digest()])
+    )
     return f"reloop-packages:{first[:16]}", f"reloop-sandbox:{second[:16]}"
 
 
@@ -90,7 +92,10 @@ def _download(requirements: list[str], folder: Path, described: list[str]) -> No
     python, machine, glibc = described
     platforms = [f"manylinux_2_{minor}" for minor in range(int(glibc.split(".")[1]), 16, -1)]
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", f"--dest={folder}"]
-    command += [f"--python-version={python}", *(f"--platform={p}_{machine}" for p in [*platforms, "manylinux2014"])]
+    command += [
+        f"--python-version={python}",
+        *(f"--platform={p}_{machine}" for p in [*platforms, "manylinux2014"]),
+    ]
     done = subprocess.run([*command, "--", *requirements], capture_output=True, text=True, check=False)
     if done.returncode:
         raise SetupError(f"cannot download the sandbox image's packages: {done.stderr.strip()[-500:]}")

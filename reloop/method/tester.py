@@ -1,0 +1,69 @@
+"""What L1 finds, and what the repair loop needs from either kind of L2."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from reloop.method.execution import Execution
+from reloop.method.findings import Check, Finding
+from reloop.method.outline import Outline
+from reloop.method.program import Program
+from reloop.method.settings import Method
+from reloop.method.trace import ProbeRecord
+
+
+@dataclass(frozen=True)
+class Tested:
+    program: Program
+    findings: tuple[Finding, ...]
+    probes: tuple[ProbeRecord, ...] = ()
+    outline: Outline | None = None
+
+
+class Tester(Protocol):
+    async def test(self, program: Program, checks: Sequence[Check]) -> Tested:
+        """L2 on a program that solves."""
+        ...
+
+    async def objection(self, before: Tested, after: Tested) -> str | None:
+        """Why a repair that solves must be rolled back, if it must."""
+        ...
+
+
+def execution_findings(result: Execution, method: Method) -> tuple[Finding, ...]:
+    if result.solver_objective is None:
+        return (Finding("fatal", result.status, result.evidence),)
+    if result.bound is not None:
+        gap = relative_change(result.solver_objective, result.bound, method)
+        if gap > method.gap_notice:
+            evidence = (
+                f"The solution, {result.solver_objective:g}, is {gap:.1%} from its bound, {result.bound:g}."
+            )
+            return (Finding("info", "gap", evidence),)
+    return ()
+
+
+def relative_change(old: float, new: float, method: Method) -> float:
+    return abs(new - old) / (abs(old) if abs(old) >= method.near_zero and old else 1.0)
+
+
+def record(description: str, result: Execution) -> ProbeRecord:
+    return ProbeRecord(description, result.status, result.solver_objective, result.solves, result.seconds)
+
+
+def untestable(check: Check, kind: str, reason: str) -> Finding:
+    return Finding("untestable", kind, f"`{check.path}` could not be tested: {reason}.", check.path)
+
+
+def without_numbers(check: Check, program: Program) -> Finding | None:
+    """The finding for a parameter that no factor can change."""
+    numbers = program.parameter(check.path)
+    if not numbers:
+        return untestable(check, "no_such_path", "there is no number under this path")
+    if not any(number.value for number in numbers):
+        return untestable(check, "zero", "it is zero")
+    return None
+
+
+def titled(check: Check) -> str:
+    return f"`{check.path}` ({check.description})" if check.description else f"`{check.path}`"
