@@ -4,9 +4,11 @@ import sys
 
 import typer
 
+from reloop.cli.doctor import doctor
 from reloop.cli.report import report
 from reloop.cli.retail import retail
 from reloop.cli.show import show
+from reloop.cli.submit import job, submit
 from reloop.cli.sweep import sweep
 from reloop.errors import ReLoopError
 from reloop.terminal import notice
@@ -26,9 +28,12 @@ def _commands() -> None:
 
 
 app.command()(sweep)
+app.command()(submit)
+app.command(hidden=True)(job)
 app.command()(report)
 app.command()(show)
 app.add_typer(retail, name="retail")
+app.command()(doctor)
 
 
 def main() -> None:

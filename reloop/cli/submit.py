@@ -1,0 +1,35 @@
+"""`reloop submit`, and the hidden command that its job runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def submit(
+    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    address: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", envvar=["RAY_API_SERVER_ADDRESS", "RAY_ADDRESS"], help="The cluster's dashboard."
+        ),
+    ] = None,
+    no_wait: Annotated[bool, typer.Option("--no-wait", help="Return once the job is accepted.")] = False,
+) -> None:
+    """Run a sweep on a Ray cluster, through `ray job submit`.
+
+    Takes the settings of `reloop sweep`. The files that they name are read here and uploaded, with this copy
+    of ReLoop. Keys are not: set them on the head node. `out` is an absolute path there, or a URI.
+    """
+    from reloop.config import load_sweep
+    from reloop.sweep.submit import submit_sweep
+
+    raise typer.Exit(submit_sweep(load_sweep(settings or []), address, wait=not no_wait))
+
+
+def job() -> None:
+    """Run the sweep that `reloop submit` packed into the working folder."""
+    from reloop.cli.sweep import run
+    from reloop.sweep.bundle import unpack
+
+    run(unpack(Path()))

@@ -1,0 +1,196 @@
+"""What this machine can run, and the remedy for what it cannot. Nothing is downloaded, and no API asked."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+import docker
+from docker.errors import DockerException, ImageNotFound
+
+from reloop import sandbox
+from reloop.config import axes
+from reloop.config.settings import SweepConfig
+from reloop.config.sources import shipped_names
+from reloop.errors import InfrastructureError, SetupError
+from reloop.method.execution import Job
+from reloop.models.keys import find_key
+from reloop.models.settings import ModelSettings
+from reloop.sandbox import choice, image
+from reloop.sandbox.settings import SandboxSettings
+
+State = Literal["ok", "note", "problem"]
+
+_ANSWER_SECONDS = 20
+_BUNDLED_LIMIT = 2000
+_OVER_THE_LIMIT = f"import gurobipy as gp\nm = gp.Model()\nm.addVars({_BUNDLED_LIMIT + 1})\nm.optimize()\n"
+_DRY_RUN = "`reloop sweep dry_run=true` with the same settings"
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    state: State
+    """A problem stops a sweep with these settings; a note does not."""
+    found: str
+    remedy: str = ""
+
+
+def examine(config: SweepConfig) -> Iterator[Check]:
+    """With no model named, every shipped model is checked, and none has to be ready."""
+    # Gurobi would call a licence server, so it gets neither the network nor the licence for that.
+    offline = replace(config.sandbox, network=False, licence=None)
+    checks, working = _sandboxes(offline)
+    yield from checks
+    yield _licence(config.sandbox, working)
+
+    named = [*config.models, *([config.verifier] if config.verifier else [])]
+    models = axes.models(shipped_names("model"), {}) if config.demo else list(dict.fromkeys(named))
+    lacking: State = "note" if config.demo else "problem"
+    yield from (_key(model, lacking) for model in models if model.is_api)
+    if local := [model for model in models if model.provider == "vllm"]:
+        yield _gpus(local, lacking)
+        yield _vllm(lacking)
+
+
+def _sandboxes(settings: SandboxSettings) -> tuple[list[Check], SandboxSettings | None]:
+    """The checks, and the first kind of sandbox that the settings allow and that solved a model."""
+    by_kind = {"docker": _docker(settings), "bubblewrap": [_bubblewrap(settings)]}
+    if settings.kind == "process":
+        by_kind["process"] = [_trial("Process", settings, "Reinstall ReLoop.")]
+    allowed = ["docker", "bubblewrap"] if settings.kind == "auto" else [settings.kind]
+    usable = [kind for kind in allowed if all(check.state != "problem" for check in by_kind[kind])]
+    checks = [
+        replace(check, state="note")
+        if check.state == "problem" and (usable or kind not in allowed)
+        else check
+        for kind, found in by_kind.items()
+        for check in found
+    ]
+    proven = (kind for kind in usable if by_kind[kind][-1].state == "ok")
+    return checks, next((replace(settings, kind=kind) for kind in proven), None)  # type: ignore[arg-type]
+
+
+def _docker(settings: SandboxSettings) -> list[Check]:
+    try:
+        with closing(docker.from_env(timeout=_ANSWER_SECONDS)) as client:
+            engine = Check("Docker", "ok", f"engine {client.version()['Version']}")
+            return [engine, _image(client, replace(settings, kind="docker"))]
+    except (DockerException, OSError) as error:
+        if "Permission denied" in str(error):
+            remedy = "Add this user to the `docker` group, and log in again."
+            return [Check("Docker", "problem", "this user may not use the engine", remedy)]
+        remedy = "Install and start Docker. For Docker Desktop or a rootless engine, set DOCKER_HOST."
+        return [Check("Docker", "problem", "no engine answers", remedy)]
+
+
+def _image(client: docker.DockerClient, settings: SandboxSettings) -> Check:
+    name = image.tag(settings)
+    try:
+        client.images.get(name)
+    except ImageNotFound:
+        remedy = (
+            f"The first sweep builds it from {image.base_image(settings)} (RELOOP_BASE_IMAGE names another "
+            f"base) and downloaded wheels. To build it now, run {_DRY_RUN}."
+        )
+        return Check("Image", "note", f"{name} is not built yet", remedy)
+    return _trial("Image", settings, f"Run `docker rmi {name}`; the next sweep builds it again.")
+
+
+def _bubblewrap(settings: SandboxSettings) -> Check:
+    if not shutil.which("bwrap"):
+        return Check("Bubblewrap", "problem", "not installed", "On Linux, install the package `bubblewrap`.")
+    remedy = "Allow unprivileged user namespaces. In a container, also unmask /proc (see docs/clusters.md)."
+    return _trial("Bubblewrap", replace(settings, kind="bubblewrap"), remedy)
+
+
+def _trial(subject: str, settings: SandboxSettings, remedy: str) -> Check:
+    try:
+        choice.check(settings)
+    except SetupError as error:
+        return Check(subject, "problem", str(error), remedy)
+    return Check(subject, "ok", "solved a trial model")
+
+
+def _licence(settings: SandboxSettings, working: SandboxSettings | None) -> Check:
+    if settings.licence and not (os.access(settings.licence, os.R_OK) and Path(settings.licence).is_file()):
+        remedy = "Set sandbox.licence to the path of your gurobi.lic."
+        return Check("Licence", "problem", f"cannot read {settings.licence}", remedy)
+    if settings.licence and settings.network:
+        return Check("Licence", "note", "not tried, as that would call its server", f"Run {_DRY_RUN}.")
+    if working is None:
+        return Check("Licence", "note", "not tried, as no sandbox is ready", "See the sandboxes above.")
+    trial = replace(working, licence=settings.licence, solver="gurobi")
+    try:
+        result = sandbox.execute(trial, Job(_OVER_THE_LIMIT)).base
+    except InfrastructureError as error:
+        if error.permanent:
+            return _size_limited(settings)
+        remedy = "A licence tied to one machine fails in a sandbox; WLS needs sandbox.network=true."
+        return Check("Licence", "problem", str(error), remedy)
+    if not result.solved:
+        return Check(
+            "Licence", "problem", f"a trial solve ended in {result.status}", "Raise the sandbox's limits."
+        )
+    return Check("Licence", "ok", f"Gurobi solved a model of over {_BUNDLED_LIMIT:,} variables")
+
+
+def _size_limited(settings: SandboxSettings) -> Check:
+    found = f"Gurobi's evaluation licence, for up to {_BUNDLED_LIMIT:,} variables and constraints"
+    own = "To use your own licence, pass sandbox.licence=FILE; sandboxes see no other."
+    if settings.solver == "gurobi":
+        return Check("Licence", "note", f"{found}; a larger model is an error", f"Pass solver=auto. {own}")
+    return Check("Licence", "note", f"{found}; HiGHS solves larger models", own)
+
+
+def _key(model: ModelSettings, lacking: State) -> Check:
+    subject = f"Key for {model.name}"
+    try:
+        key = find_key(model)
+    except SetupError as error:
+        return Check(subject, lacking, "missing or unusable", str(error))
+    if key is None:
+        remedy = "If the server needs one, name its variable with model.api_key_env=NAME."
+        return Check(subject, "note", "none will be sent", remedy)
+    return Check(subject, "ok", "set, and not tried against the API")
+
+
+def _gpus(models: Sequence[ModelSettings], lacking: State) -> Check:
+    """Models take turns, so the one that needs the most decides."""
+    cards = _cards()
+    found = "; ".join(f"{cards.count(card)} x {card}" for card in dict.fromkeys(cards)) or "none is visible"
+    largest = max(models, key=lambda model: model.gpus)
+    if len(cards) >= largest.gpus:
+        return Check("GPUs", "ok", found)
+    remedy = (
+        f"{largest.name} needs {largest.gpus}. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, "
+        "or run the sweep on a cluster with `reloop submit`. API models need none."
+    )
+    return Check("GPUs", lacking, found, remedy)
+
+
+def _cards() -> list[str]:
+    command = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader"]
+    try:
+        listed = subprocess.run(command, capture_output=True, text=True, check=True, timeout=_ANSWER_SECONDS)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    cards = listed.stdout.splitlines()
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return cards
+    numbered = {str(number): card for number, card in enumerate(cards)}
+    names = [name.strip() for name in visible.split(",")]
+    return [
+        numbered.get(name, name) for name in names if name in numbered or name.startswith(("GPU-", "MIG-"))
+    ]
+
+
+def _vllm(lacking: State) -> Check:
+    if find_spec("vllm") is None:
+        return Check("vLLM", lacking, "not installed", "For local models, install ReLoop's `vllm` extra.")
+    return Check("vLLM", "ok", "installed")

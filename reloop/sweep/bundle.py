@@ -1,0 +1,89 @@
+"""The working folder of a submitted job: this copy of ReLoop, the resolved config and the files it names.
+
+Nothing else goes in, so git's ignore rules lose no data, and no `.env` or licence is uploaded.
+"""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+import reloop
+from reloop.benchmarks.locate import locate
+from reloop.benchmarks.settings import BenchmarkSettings
+from reloop.config.settings import SweepConfig
+from reloop.errors import InputError
+from reloop.models.settings import ModelSettings
+from reloop.paths import cache_dir, shipped
+
+MAX_BYTES = 99 * 2**20
+"""Ray's dashboard takes 100 MiB, the archive's own records included."""
+_CONFIG = "sweep.json"
+_NODES_OWN_CACHE = Path("default")
+"""A config's own path is absolute, so this is never one."""
+_PRIVATE = shutil.ignore_patterns(".*", "*.lic", "__pycache__")
+
+
+def pack(config: SweepConfig, folder: Path) -> None:
+    inputs = _Inputs()
+    portable = replace(
+        config,
+        grid=tuple(
+            replace(point, model=inputs.model(point.model), benchmark=inputs.benchmark(point.benchmark))
+            for point in config.grid
+        ),
+        verifier=config.verifier and inputs.model(config.verifier),
+        cache=_NODES_OWN_CACHE if config.cache == _default_cache() else config.cache,
+    )
+    (folder / _CONFIG).write_bytes(TypeAdapter(SweepConfig).dump_json(portable))
+    for source, name in inputs.names.items():
+        (folder / name).parent.mkdir(parents=True)
+        shutil.copyfile(source, folder / name)
+    # The job and its workers import this copy first, so a node's older ReLoop cannot decide a result.
+    shutil.copytree(Path(reloop.__file__).parent, folder / "reloop", ignore=_PRIVATE)
+    for name in ("configs", "containers"):
+        shutil.copytree(shipped(name), folder / "reloop/_shipped" / name, ignore=_PRIVATE, dirs_exist_ok=True)
+    _refuse_too_large(folder)
+
+
+def unpack(folder: Path) -> SweepConfig:
+    """The config, whose files are relative to `folder`."""
+    config = TypeAdapter(SweepConfig).validate_json((folder / _CONFIG).read_bytes())
+    if config.cache != _NODES_OWN_CACHE:
+        return config
+    cache = _default_cache()
+    return replace(config, cache=cache, resolved={**config.resolved, "cache": str(cache)})
+
+
+class _Inputs:
+    """Gives each file that settings name a place in the bundle."""
+
+    def __init__(self) -> None:
+        self.names: dict[Path, str] = {}
+        self._benchmarks: dict[BenchmarkSettings, BenchmarkSettings] = {}
+
+    def model(self, model: ModelSettings) -> ModelSettings:
+        return replace(model, file=self._name(model.replay_path)) if model.provider == "replay" else model
+
+    def benchmark(self, benchmark: BenchmarkSettings) -> BenchmarkSettings:
+        if benchmark.file and benchmark not in self._benchmarks:  # `locate` hashes the file.
+            self._benchmarks[benchmark] = replace(benchmark, file=self._name(locate(benchmark)))
+        return self._benchmarks.get(benchmark, benchmark)
+
+    def _name(self, path: Path) -> str:
+        return self.names.setdefault(path, f"inputs/{len(self.names)}/{path.name}")
+
+
+def _default_cache() -> Path:
+    return cache_dir() / "replies"
+
+
+def _refuse_too_large(folder: Path) -> None:
+    sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
+    if (total := sum(sizes.values())) > MAX_BYTES:
+        raise InputError(
+            f"the job's files take {total / 2**20:,.0f} MiB, and the limit is {MAX_BYTES // 2**20}. The "
+            f"largest is {max(sizes, key=sizes.__getitem__).name}. Copy them to the head node, and name "
+            "their paths there in `ray job submit -- reloop sweep ...`."
+        )
