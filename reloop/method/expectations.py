@@ -49,7 +49,9 @@ def _checks(entries: list[Any], test: Test) -> Iterator[Check]:
     for entry in entries:
         fields = {key.lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
         paths = fields.get("path")
-        role = next((role for role in _ROLES[test] if role == _text(fields.get("role")).lower()), "other")
+        role: Role = next(
+            (role for role in _ROLES[test] if role == _text(fields.get("role")).lower()), "other"
+        )
         for path in filter(None, map(_text, paths if isinstance(paths, list) else [paths])):
             yield Check(path, role, _text(fields.get("description")), in_objective=test == "objective")
 

@@ -141,9 +141,8 @@ def _value(node: ast.expr) -> int | float | None:
         value = node.value
     elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         value = None if (operand := _value(node.operand)) is None else -operand
-    elif isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:
-        if (right := _value(node.right)) and (left := _value(node.left)) is not None:
-            value = _ARITHMETIC[type(node.op)](left, right)
+    elif isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC and (right := _value(node.right)):
+        value = None if (left := _value(node.left)) is None else _ARITHMETIC[type(node.op)](left, right)
     return value if is_number(value) else None
 
 

@@ -119,4 +119,5 @@ def _standing(tested: Tested) -> object:
 
 
 def _progress(before: Tested, after: Tested) -> str:
-    return f"nothing regressed, and warnings went from {len(warnings(before.findings))} to {len(warnings(after.findings))}"
+    old, new = len(warnings(before.findings)), len(warnings(after.findings))
+    return f"nothing regressed, and warnings went from {old} to {new}"

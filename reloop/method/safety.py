@@ -43,11 +43,10 @@ def _imports(node: ast.AST) -> Iterator[str]:
 
 def _writes(node: ast.AST, aliases: set[str]) -> Iterator[str]:
     stores = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+    mutates = stores or getattr(node, "attr", None) in _MUTATORS
     if (stores and _is_data(node)) or (isinstance(node, ast.alias) and (node.asname or node.name) == "data"):
         yield "rebinds `data`"
-    elif stores and isinstance(node, ast.Subscript) and _root(node) in aliases:
-        yield f"changes `data` through `{ast.unparse(node)}`"
-    elif isinstance(node, ast.Attribute) and node.attr in _MUTATORS and _root(node.value) in aliases:
+    elif isinstance(node, ast.Subscript | ast.Attribute) and mutates and _root(node.value) in aliases:
         yield f"changes `data` through `{ast.unparse(node)}`"
 
 

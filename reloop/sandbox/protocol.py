@@ -61,7 +61,7 @@ def request(settings: SandboxSettings, job: Job, most_values: int) -> bytes:
 
 
 def _executions(job: Job) -> list[dict[str, Any]]:
-    base = [{"base": True, "mode": job.mode, "code": None, "edits": []}] if job.mode else []
+    base: list[dict[str, Any]] = [{"base": True, "mode": job.mode, "code": None, "edits": []}] if job.mode else []
     return base + [{"base": False, **vars(probe)} for probe in job.probes]
 
 
