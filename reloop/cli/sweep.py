@@ -1,10 +1,13 @@
 """`reloop sweep`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reloop.terminal import console, inert
+
+if TYPE_CHECKING:
+    from reloop.config.settings import SweepConfig
 
 
 def sweep(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None) -> None:
@@ -22,7 +25,11 @@ def sweep(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VAL
     """
     from reloop.config import load_sweep
 
-    config = load_sweep(settings or [])
+    run(load_sweep(settings or []))
+
+
+def run(config: "SweepConfig") -> None:
+    """Also what a submitted job calls."""
     if config.dry_run:
         from reloop.sweep.dry_run import print_dry_run
 
