@@ -22,8 +22,10 @@ def describe(audits: Sequence[Audit]) -> str:
         ],
         "Integer labels beside the reference model": [_integer(audit) for audit in integer],
     }
-    reproduced = sum(bool(audit.label_holds) for audit in continuous)
-    summary = f"The reference model reproduces {reproduced} of {len(continuous)} continuous labels."
+    held = [audit.label_holds for audit in continuous if audit.label_holds is not None]
+    summary = f"The reference model reproduces {sum(held)} of {len(held)} continuous labels."
+    if unlabelled := sum(audit.label is None for audit in audits):
+        summary += f" Rows without a numeric label: {unlabelled}."
     parts = ("\n  ".join([f"{title}: {len(lines)}", *lines]) for title, lines in sections.items())
     return "\n\n".join([*parts, summary])
 

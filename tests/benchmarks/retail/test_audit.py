@@ -20,6 +20,7 @@ def faulty_file(tmp_path):
         "idle": ({"labor_usage.milk": 1}, 200),
         "packs": ({"constraints.pack_size": 10}, 210),
         "too_good": ({"constraints.pack_size": 10}, 150),
+        "unlabelled": ({}, "n/a"),
     }
     rows = [
         published_row(f"retail_f1_{name}_v0", shop([10, 10], changes, locations=("A", "B")), label)
@@ -41,7 +42,7 @@ def test_each_kind_of_fault_is_told_apart(faulty_file):
         (True, None, None, ["labour"]),
         (True, None, None, []),
     ]
-    assert found[6][0] is False
+    assert [holds for holds, *_ in found[6:]] == [False, None]
 
 
 def test_the_text_lists_ids_under_their_faults(faulty_file):
@@ -49,7 +50,7 @@ def test_the_text_lists_ids_under_their_faults(faulty_file):
     assert "contradicts: 1\n  retail_f1_split_v0: label 520.00, prompt 840.00 (+61.54%)" in text
     assert "idle mechanism: 1\n  retail_f1_idle_v0: labour" in text
     assert "best plan 210.00 (+0.00%)" in text
-    assert "reproduces 4 of 5 continuous labels" in text
+    assert "reproduces 4 of 5 continuous labels. Rows without a numeric label: 1." in text
 
 
 def test_another_kind_of_benchmark_is_refused(tmp_path):
