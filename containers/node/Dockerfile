@@ -7,9 +7,9 @@ ARG BASE=python:3.11-slim
 FROM ${BASE}
 USER root
 
-# gcc: vLLM compiles kernels as it starts. procps and rsync: `ray up`. wget: KubeRay's probes.
+# gcc: vLLM compiles kernels as it starts. procps, rsync and ssh: `ray up`. wget: KubeRay's probes.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap gcc libc6-dev procps rsync wget \
+    && apt-get install -y --no-install-recommends bubblewrap gcc libc6-dev openssh-client procps rsync wget \
     && (python3 -c "import ensurepip" || apt-get install -y --no-install-recommends python3-dev python3-venv) \
     && rm -rf /var/lib/apt/lists/*
 
@@ -24,7 +24,7 @@ RUN python3 -m venv /opt/venv \
 
 # Both launchers use a login shell, which resets PATH.
 RUN echo 'PATH=/opt/venv/bin:$PATH' > /etc/profile.d/reloop.sh \
-    && useradd --create-home --non-unique --uid 1000 reloop \
+    && /usr/sbin/useradd --create-home --non-unique --uid 1000 reloop \
     && install -d -o reloop /data
 ENV PATH=/opt/venv/bin:$PATH \
     HOME=/home/reloop \
