@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import DEFAULT, patch
 
 from reloop.errors import SetupError
 from reloop.paths import cache_dir
@@ -26,6 +27,9 @@ _QUIET = {
 _LONGEST_TEMP_ROOT = 16
 # Only jobs and replies pass through it. Ray's default would withhold 30% of memory from sandboxes.
 _OBJECT_STORE_BYTES = 512 * 2**20
+# `ray.init` has no switch for its usage reporter, autoscaler or log forwarder. A private Ray uses none
+# of them, and they take a third of its start.
+_UNUSED_PROCESSES = ("start_api_server", "start_monitor", "start_log_monitor")
 
 
 def submitted() -> bool:
@@ -97,16 +101,18 @@ def running_ray(**node: Any) -> Iterator[None]:
 
 def _start(folder: Path, node: Mapping[str, Any]) -> None:
     from ray._private import ray_constants
+    from ray._private.node import Node
 
     ray_constants.ENABLE_RAY_CLUSTER = False  # Ray read its variable on import, which may be long past.
-    _init(
-        safe_environment(folder / "home"),
-        address="local",
-        include_dashboard=False,
-        object_store_memory=_OBJECT_STORE_BYTES,
-        _temp_dir=str(folder),
-        **node,
-    )
+    with patch.multiple(Node, **dict.fromkeys(_UNUSED_PROCESSES, DEFAULT)):
+        _init(
+            safe_environment(folder / "home"),
+            address="local",
+            include_dashboard=False,
+            object_store_memory=_OBJECT_STORE_BYTES,
+            _temp_dir=str(folder),
+            **node,
+        )
 
 
 def _init(variables: Mapping[str, str], **options: Any) -> None:
