@@ -22,8 +22,8 @@ from tests.sweep.watching import background
 
 def problem(number):
     """Its id and its answer are both `number`."""
-    text = f"Case {number}: a shop must buy at least {number} crates at 1 each. What is the least cost?"
-    return {"id": str(number), "question": text, "answer": number}
+    text = f"Case {number}: a shop must buy at least {number} crates at 1 each, and has room for 500."
+    return {"id": str(number), "question": f"{text} What is the least cost?", "answer": number}
 
 
 def program(answer, first=""):
