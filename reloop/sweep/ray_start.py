@@ -123,6 +123,8 @@ def _init(variables: Mapping[str, str], **options: Any) -> None:
     ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False  # Also read on import.
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
+    # An earlier Ray of this process had another token.
+    ray._raylet.AuthenticationTokenLoader.instance().reset_cache()  # type: ignore[attr-defined]
     try:
         ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
     except Exception as error:  # Ray raises plain Exception when a node fails to start.
