@@ -70,7 +70,7 @@ class ApiServer:
         """Any other key gets a 401. None accepts all."""
         self.calls = []
         self.answered = []
-        """The calls that were given a reply."""
+        """The calls that were given a whole reply."""
         self.most_at_once = 0
         self.closing = threading.Event()
         self.environment = {"ANTHROPIC_API_KEY": KEY, "OPENAI_API_KEY": KEY}
@@ -111,9 +111,10 @@ class ApiServer:
             if self.key not in (None, key):
                 return Fail(401, f"Incorrect API key provided: {key}", "authentication_error")
             answer = self.script(call)
-            if isinstance(answer, str | Say):
+            answer = Say(answer) if isinstance(answer, str) else answer
+            if isinstance(answer, Say) and answer.finish:
                 self.answered.append(call)
-            return Say(answer) if isinstance(answer, str) else answer
+            return answer
         finally:
             with self._lock:
                 self._at_once -= 1

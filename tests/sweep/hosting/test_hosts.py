@@ -17,7 +17,7 @@ from reloop.sweep.budget import Allowance, BudgetSpent
 from reloop.sweep.hosting import Hosts, actors, gpus
 from reloop.sweep.ray_start import running_ray
 from tests.api_server import HANG, KEY, ApiServer, in_order
-from tests.models.weights import SCRIPTED_VLLM, Weights, question
+from tests.models.weights import Weights, question
 from tests.sweep.watching import still_running, wait_until
 
 pytestmark = pytest.mark.heavy
@@ -25,12 +25,9 @@ WHOLE_NODE = {"tensor_parallel": 2}
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _ray():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(SCRIPTED_VLLM)
-        patch.setenv("PYTHONPATH", str(SCRIPTED_VLLM), prepend=os.pathsep)
-        with running_ray(num_gpus=2, num_cpus=1):
-            yield
+def _ray(scripted_vllm):
+    with running_ray(num_gpus=2, num_cpus=1):
+        yield
 
 
 @pytest.fixture
