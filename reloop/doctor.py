@@ -168,7 +168,7 @@ def _gpus(models: Sequence[ModelSettings], lacking: State) -> Check:
     if len(cards) >= largest.gpus:
         return Check("GPUs", "ok", found)
     remedy = (
-        f"{largest.name} needs {largest.gpus}. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, "
+        f"{largest.name} needs {largest.gpus} on this machine. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, "
         "or run the sweep on a cluster with `reloop submit`. API models need none."
     )
     return Check("GPUs", lacking, found, remedy)

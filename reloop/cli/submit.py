@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from reloop.cli.sweep import run
+
 
 def submit(
     settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
@@ -29,7 +31,6 @@ def submit(
 
 def job() -> None:
     """Run the sweep that `reloop submit` packed into the working folder."""
-    from reloop.cli.sweep import run
     from reloop.sweep.bundle import unpack
 
     run(unpack(Path()))

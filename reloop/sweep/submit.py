@@ -58,7 +58,7 @@ def _dashboard(address: str | None) -> str:
     except ValueError:
         pass
     raise InputError(
-        "give the URL of the cluster's dashboard, such as http://127.0.0.1:8265, with --address or RAY_ADDRESS"
+        "set --address or RAY_ADDRESS to the URL of the cluster's dashboard, such as http://127.0.0.1:8265"
     )
 
 
@@ -88,7 +88,7 @@ def _submit(address: str, folder: str, wait: bool) -> int:
         return 128 + signal.SIGINT
     except AuthenticationError as error:
         raise SetupError(
-            f"Ray at {shown} refused this client: put the cluster's token in RAY_AUTH_TOKEN or ~/.ray/auth_token."
+            f"Ray at {shown} wants the cluster's token, in RAY_AUTH_TOKEN or ~/.ray/auth_token."
         ) from error
     except (OSError, RuntimeError, ValueError) as error:
         raise SetupError(f"`ray job submit` to {shown} failed: {without_keys(str(error))}") from error

@@ -1,0 +1,163 @@
+"""Sweeps submitted to two real Ray nodes. The last test kills the worker."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from unittest.mock import patch
+
+import docker
+import pytest
+import requests
+
+from reloop import sandbox
+from reloop.errors import SetupError
+from reloop.sandbox.containers import RUN_LABEL
+from reloop.sandbox.settings import SandboxSettings
+from reloop.store.folder import Results
+from tests.api_server import KEY, ApiServer
+from tests.cluster.loopback import HEAD, WORKER, Cluster, own_network
+from tests.support import missing, reloop
+from tests.sweep.sweeping import answers, benchmark, case_of, program, rows, write_lines
+from tests.sweep.watching import outside_loopback, wait_until
+
+pytestmark = pytest.mark.heavy
+
+SLOW = "import time; time.sleep(1)"
+"""Keeps a node busy for long enough that the other one is given work."""
+RECORDED = [
+    "model=replay:data/recorded.jsonl",
+    "benchmark=shop.jsonl",
+    "ablation=direct,cot_l1",
+    "sandbox=docker",
+]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """A user's folder, whose data git ignores, with the results of a local run in `local`."""
+    try:
+        sandbox.prepare(SandboxSettings("docker"))  # While there is a network to build the image with.
+    except SetupError as error:
+        missing(str(error))
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "data").mkdir()
+    (folder / ".gitignore").write_text("data/\n*.jsonl\n")
+    (folder / ".env").write_text(f"OPENAI_API_KEY={KEY}\n")
+    benchmark(folder, 6)
+    first = {number: program(number, SLOW) for number in range(1, 7)} | {
+        2: program(99),
+        3: program(3, "1 / 0"),
+    }
+    replies = ({"extract": "none", "generate": first[n], "regenerate": program(n)} for n in first)
+    write_lines(
+        folder / "data/recorded.jsonl", ({"id": n, "replies": r} for n, r in zip(first, replies, strict=True))
+    )
+    done = reloop(
+        "sweep", *RECORDED, "out=local", cwd=folder, env={"RELOOP_CACHE_DIR": str(folder / "cache")}
+    )
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+@pytest.fixture(scope="module")
+def cluster(project):
+    cache = patch.dict(os.environ, RELOOP_CACHE_DIR=str(project / "cache"))
+    with own_network(), cache, Cluster({"OPENAI_API_KEY": KEY}) as started:
+        yield started
+        tried = started.addresses_tried()
+    assert tried
+    assert not outside_loopback(tried)
+
+
+@pytest.fixture
+def submit(cluster, project):
+    def run(*arguments, **variables):
+        return reloop(
+            "submit", f"--address={cluster.url}", *arguments, env=cluster.client | variables, cwd=project
+        )
+
+    return run
+
+
+def test_a_job_runs_sandboxes_on_both_nodes_and_equals_a_local_run(submit, cluster, project, tmp_path):
+    done = submit(*RECORDED, f"out={tmp_path}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    found = rows(tmp_path)
+    assert {(row.node, row.sandbox) for row in found} == {(HEAD, "docker"), (WORKER, "docker")}
+    assert Counter(row.outcome for row in found) == {"correct": 9, "wrong": 2, "failed": 1}
+    assert answers(tmp_path) == answers(project / "local")
+    uploaded = {path.name for path in cluster.folder.glob("*/session_2*/*/working_dir_files/**/*")}
+    assert "recorded.jsonl" in uploaded
+    assert ".env" not in uploaded
+
+
+def test_a_key_on_the_submitting_machine_stays_there(submit, cluster, tmp_path):
+    secret = "sk-only-on-the-laptop"
+    with ApiServer() as server:
+        settings = [*server.arguments("openai"), "model.api_key_env=LAPTOP_KEY", "benchmark=shop.jsonl"]
+        done = submit(*settings, f"out={tmp_path}", LAPTOP_KEY=secret, RELOOP_GPU_WAIT="77")
+    assert done.returncode == 3
+    assert "set the environment variable LAPTOP_KEY" in done.stdout
+    token = {"Authorization": f"Bearer {cluster.token}"}
+    on_dashboard = requests.get(f"{cluster.url}/api/jobs/", headers=token, timeout=60).text
+    assert '"RELOOP_GPU_WAIT": "77"' in on_dashboard
+    assert secret not in on_dashboard
+
+
+def test_a_wrong_token_is_explained(submit, tmp_path):
+    done = submit(*RECORDED, f"out={tmp_path}", RAY_AUTH_TOKEN="another-clusters")
+    assert done.returncode == 3
+    assert "wants the cluster's token" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_a_job_submitted_without_the_wrapper_refuses_a_relative_out(cluster):
+    command = [
+        sys.executable,
+        "-m",
+        "ray.scripts.scripts",
+        "job",
+        "submit",
+        "--",
+        "reloop",
+        "sweep",
+        "out=here",
+    ]
+    variables = {**os.environ, **cluster.client, "RAY_API_SERVER_ADDRESS": cluster.url}
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 1
+    assert "out=here is relative" in done.stdout
+
+
+def test_a_worker_node_dies_and_nothing_is_lost_or_asked_again(submit, cluster, tmp_path):
+    calm, disturbed = tmp_path / "calm", tmp_path / "disturbed"
+    with (
+        ApiServer(lambda call: program(case_of(call), SLOW)) as server,
+        closing(docker.from_env()) as engine,
+        ThreadPoolExecutor() as pool,
+    ):
+        settings = [*server.arguments("openai"), benchmark(tmp_path, 10), "ablation=direct", "sandbox=docker"]
+        assert submit(*settings, "cache=false", f"out={calm}").returncode == 0
+        wait_until(lambda: not cluster.job_processes())
+        server.calls.clear()
+
+        job = pool.submit(submit, *settings, "cache=false", f"out={disturbed}")
+        wait_until(lambda: job.done() or any(disturbed.glob("runs/*.json")), 300)
+        ours = {"label": f"{RUN_LABEL}={next(disturbed.glob('runs/*.json')).stem}"}
+        wait_until(lambda: any(row.node == WORKER for row in Results(disturbed).rows()), 300)
+        # A node runs one sandbox at a time, so one of two is the worker's.
+        wait_until(lambda: len(engine.api.containers(filters=ours)) == 2)
+        assert cluster.job_processes()
+        cluster.kill_worker()
+        assert len(rows(disturbed)) < 10
+        done = job.result()
+
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert [row.outcome for row in rows(disturbed)] == ["correct"] * 10
+        assert answers(disturbed) == answers(calm)
+        assert sorted(map(case_of, server.calls)) == list(range(1, 11))
+        assert engine.api.containers(all=True, filters=ours) == []
+        wait_until(lambda: not cluster.job_processes(), 60)

@@ -1,0 +1,120 @@
+import os
+from dataclasses import replace
+
+import pytest
+
+from reloop.benchmarks.locate import sha256
+from reloop.config import load_sweep
+from reloop.errors import InputError
+from reloop.sweep import bundle
+from reloop.sweep.plan import Plan
+from reloop.sweep.submit import submit_sweep
+from tests.api_server import ApiServer
+from tests.support import reloop
+from tests.sweep.sweeping import benchmark, program, replay
+
+
+@pytest.fixture
+def job(tmp_path):
+    (tmp_path / "job").mkdir()
+    return tmp_path / "job"
+
+
+def test_a_job_does_the_same_work_with_none_of_the_users_files(tmp_path, job, monkeypatch):
+    home = tmp_path / "home"
+    for name in ("one", "two", "pinned"):
+        (home / name).mkdir(parents=True)
+    monkeypatch.chdir(home / "one")
+    monkeypatch.setenv("RELOOP_DATA_DIR", str(home / "pinned"))
+    benchmark(home / "pinned", 3)
+    (home / "published.yaml").write_text(f"file: shop.jsonl\nsha256: '{sha256(home / 'pinned/shop.jsonl')}'")
+    (home / "mine.yaml").write_text("repairs: 1\nl2: threshold")
+    # Two files of one name, and a name that a shell would read.
+    models = [replay(home / "one", {1: program(1)}), replay(home / "two", {1: program(2)})]
+    odd = home / "my $(shop) é.csv"
+    odd.write_text("question,answer\nHow many?,4\n")
+    config = load_sweep(
+        [
+            "model=" + ",".join([*(model.removeprefix("model=") for model in models), "sirl-32b"]),
+            replay(home, {}, "checker").replace("model=", "verifier="),
+            f"benchmark=../published.yaml,{odd}",
+            *("ablation=native,../mine.yaml", "model.sirl-32b.vllm.engine.seed=3", "budget.tokens=9"),
+        ]
+    )
+    expected = Plan(config)
+    bundle.pack(config, job)
+
+    home.rename(tmp_path / "elsewhere")
+    monkeypatch.chdir(job)
+    found = Plan(bundle.unpack(job))
+    assert found.cells == expected.cells
+    assert [(one.key, one.fingerprint) for one in found.work] == [
+        (one.key, one.fingerprint) for one in expected.work
+    ]
+    assert len(found.work) == 3 * 4 * 2
+    assert replace(found.config, grid=config.grid, verifier=config.verifier) == config
+
+
+def test_only_named_files_and_reloop_are_packed(tmp_path, job, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "planted-secret")
+    for name in (".env", "gurobi.lic", "notes.txt"):
+        (tmp_path / name).write_text("planted-secret")
+    licence = f"sandbox.licence={tmp_path}/gurobi.lic"
+    bundle.pack(load_sweep(["model=claude-opus-4-6", benchmark(tmp_path, 1), licence]), job)
+    files = [path for path in job.rglob("*") if path.is_file()]
+    names = {path.relative_to(job).as_posix() for path in files}
+    assert {name for name in names if not name.startswith("reloop/")} == {"sweep.json", "inputs/0/shop.jsonl"}
+    assert {"reloop/__main__.py", "reloop/_shipped/containers/sandbox/runner.Dockerfile"} <= names
+    assert not any(b"planted-secret" in path.read_bytes() for path in files)
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [("true", "/head/replies"), ("/shared/replies", "/shared/replies"), ("false", None)],
+)
+def test_the_default_cache_is_the_head_nodes(tmp_path, job, monkeypatch, setting, expected):
+    bundle.pack(load_sweep(["model=openai:m", benchmark(tmp_path, 1), f"cache={setting}"]), job)
+    monkeypatch.setenv("RELOOP_CACHE_DIR", "/head")
+    config = bundle.unpack(job)
+    assert (config.cache and str(config.cache)) == config.resolved["cache"] == expected
+
+
+def test_a_job_over_rays_limit_is_refused_with_its_largest_file(tmp_path, job):
+    config = load_sweep(["model=openai:m", benchmark(tmp_path, 1)])
+    os.truncate(tmp_path / "shop.jsonl", bundle.MAX_BYTES)
+    with pytest.raises(InputError, match=r"limit is 99\. The largest is shop\.jsonl"):
+        bundle.pack(config, job)
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ([], "is relative, and a job runs in a temporary folder"),
+        (["out=results/x"], "out=results/x is relative"),
+        (["out=s3://id:hidden@bucket/x"], "out holds a key"),
+        (["out=/data/x", "sandbox.licence=gurobi.lic"], "a licence is never uploaded"),
+        (["out=/data/x", "ids=8"], "there is no problem 8"),
+    ],
+)
+def test_a_job_that_would_lose_or_leak_something_is_not_sent(tmp_path, settings, reason):
+    config = load_sweep(["model=openai:m", benchmark(tmp_path, 1), *settings])
+    with ApiServer() as server, pytest.raises(InputError, match=reason) as refused:
+        submit_sweep(config, server.url("anthropic"), wait=True)
+    assert "hidden" not in str(refused.value)
+
+
+@pytest.mark.parametrize("address", [None, "", "auto", "127.0.0.1:6379", "http://", "http://127.0.0.1:port"])
+def test_only_a_dashboards_url_is_an_address(tmp_path, address):
+    config = load_sweep(["model=openai:m", benchmark(tmp_path, 1), "out=/data/x"])
+    with pytest.raises(InputError, match="URL of the cluster's dashboard"):
+        submit_sweep(config, address, wait=True)
+
+
+def test_a_server_that_is_not_ray_gives_a_message(tmp_path):
+    with ApiServer() as server:
+        address = {"RAY_API_SERVER_ADDRESS": server.url("anthropic")}
+        done = reloop("submit", "model=openai:m", benchmark(tmp_path, 1), "out=/data/x", env=address)
+    assert done.returncode == 3
+    assert f"error: `ray job submit` to {server.url('anthropic')} failed" in done.stderr
+    assert "Traceback" not in done.stderr

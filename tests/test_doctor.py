@@ -1,0 +1,139 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from reloop import sandbox
+from reloop.config import load_sweep
+from reloop.doctor import examine
+from reloop.errors import SetupError
+from reloop.sandbox.settings import SandboxSettings
+from tests.api_server import KEY, ApiServer
+from tests.support import missing, reloop
+from tests.sweep.watching import addresses_tried, on_loopback_only
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch):
+    """A machine with no engine, key or tool. Returns the only folder on its PATH."""
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent")
+    for provider in ("ANTHROPIC", "OPENAI", "DEEPSEEK"):
+        monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
+        monkeypatch.delenv(f"{provider}_BASE_URL", raising=False)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    return tmp_path / "bin"
+
+
+def tool(folder, name, script):
+    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / name).chmod(0o755)
+
+
+def checks(*settings):
+    found = {check.subject: check for check in examine(load_sweep(settings))}
+    assert all(check.remedy for check in found.values() if check.state != "ok")
+    return found
+
+
+def states(*settings):
+    return {subject: check.state for subject, check in checks(*settings).items()}
+
+
+@pytest.fixture
+def bwrap():
+    return shutil.which("bwrap") or missing("bubblewrap is not installed")
+
+
+def test_only_the_lack_of_a_sandbox_is_a_problem_until_a_model_is_named(bare):
+    problems = {subject for subject, state in states().items() if state == "problem"}
+    assert problems == {"Docker", "Bubblewrap"}
+    assert states()["Key for deepseek-v3.2"] == states()["GPUs"] == "note"
+    named = states("model=qwen3-32b", "verifier=claude-opus-4-6")
+    assert named["Key for claude-opus-4-6"] == named["GPUs"] == "problem"
+    assert "Key for deepseek-v3.2" not in named
+
+
+def test_one_sandbox_is_enough_unless_another_is_asked_for(bwrap, bare):
+    (bare / "bwrap").symlink_to(bwrap)
+    found = checks()
+    assert (found["Docker"].state, found["Bubblewrap"].state) == ("note", "ok")
+    assert "evaluation licence" in found["Licence"].found
+    assert "problem" not in {check.state for check in found.values()}
+    assert states("sandbox=docker")["Docker"] == "problem"
+
+
+def test_a_bubblewrap_that_fails_is_quoted(bare):
+    tool(bare, "bwrap", "echo 'bwrap: no permission to create a namespace' >&2; exit 1")
+    found = checks("sandbox=bubblewrap")
+    assert "no permission to create a namespace" in found["Bubblewrap"].found
+    assert (found["Docker"].state, found["Bubblewrap"].state) == ("note", "problem")
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "state", "words"),
+    [
+        (None, [], "problem", "cannot read"),
+        ("KEY=hidden-part\n", [], "problem", "licence was refused"),
+        ("KEY=hidden-part\n", ["sandbox.network=true"], "note", "not tried"),
+    ],
+)
+def test_a_users_licence(bare, tmp_path, content, settings, state, words):
+    if content:
+        (tmp_path / "gurobi.lic").write_text(content)
+    found = checks("sandbox=process", f"sandbox.licence={tmp_path}/gurobi.lic", *settings)
+    assert (found["Process"].state, found["Licence"].state) == ("ok", state)
+    assert words in found["Licence"].found
+    assert "hidden-part" not in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("visible", "state", "found"),
+    [
+        (None, "ok", "2 x Card, 81920 MiB"),
+        ("1", "problem", "1 x Card, 81920 MiB"),
+        ("", "problem", "none is visible"),
+        ("-1", "problem", "none is visible"),
+    ],
+)
+def test_visible_gpus_are_set_against_what_a_model_needs(bare, monkeypatch, visible, state, found):
+    tool(bare, "nvidia-smi", "echo 'Card, 81920 MiB'; echo 'Card, 81920 MiB'")
+    if visible is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    check = checks("model=sirl-32b", "model.vllm.tensor_parallel=2")["GPUs"]
+    assert (check.state, check.found) == (state, found)
+
+
+def test_the_command_neither_prints_nor_sends_a_key(bare):
+    keys = {"OPENAI_API_KEY": KEY, "DEEPSEEK_API_KEY": "sk-curly\u201d"}
+    with ApiServer() as server:
+        models = ["model=openai:m,deepseek-v3.2", f"model.m.base_url={server.url('openai')}"]
+        done = reloop("doctor", *models, env=keys)
+    assert done.returncode == 3
+    assert "ok       Key for m: set" in done.stdout
+    assert "DEEPSEEK_API_KEY holds a character that no key has" in done.stdout
+    assert "sk-" not in done.stdout + done.stderr
+    assert not server.calls
+
+
+@pytest.mark.heavy
+def test_a_built_image_is_proven_by_a_solve():
+    try:
+        sandbox.prepare(SandboxSettings("docker"))
+    except SetupError as error:
+        missing(str(error))
+    found = checks("sandbox=docker")
+    assert (found["Docker"].state, found["Image"].state) == ("ok", "ok")
+    assert "evaluation licence" in found["Licence"].found
+
+
+@pytest.mark.heavy
+def test_no_address_is_tried_and_a_missing_image_is_not_built(tmp_path):
+    command = [sys.executable, "-m", "reloop", "doctor", "sandbox.packages=never-built"]
+    done = subprocess.run(on_loopback_only(command, tmp_path / "calls"), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "is not built yet" in done.stdout
+    assert "docker.sock" in (tmp_path / "calls").read_text()
+    assert not addresses_tried(tmp_path / "calls")
