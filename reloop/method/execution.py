@@ -1,5 +1,6 @@
 """The sandbox, as the method sees it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -68,6 +69,11 @@ class Execution:
         if self.solved and self.printed_objective is not None:
             return self.printed_objective
         return self.solver_objective
+
+    @property
+    def prints_another_objective(self) -> bool:
+        """By more than rounding for display explains."""
+        return not math.isclose(self.objective or 0, self.solver_objective or 0, rel_tol=1e-5, abs_tol=0.005)
 
 
 @dataclass(frozen=True)

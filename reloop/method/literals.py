@@ -1,7 +1,6 @@
 """The numbers written into a program, and the program with some of them changed."""
 
 import ast
-import itertools
 import json
 import operator
 from collections import defaultdict
@@ -9,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from reloop.method.numbers import Number, Place, Spot, is_number, numbers_in
-from reloop.method.syntax import parse
+from reloop.method.syntax import Source, Span, parse
 
 _ARITHMETIC = {
     ast.Add: operator.add,
@@ -32,21 +31,18 @@ def literals(code: str) -> tuple[Number, ...]:
     reader = _Reader(code)
     try:
         named = [number for node in ast.walk(tree) for number in reader.assigned(node)]
-        spans = {(number.spot.start, number.spot.end) for number in named if number.spot}
+        spans = {number.spot.span for number in named if number.spot}
         return (*named, *reader.unnamed(tree, spans))
     except RecursionError:
         return ()
 
 
 def rewrite(code: str, values: Mapping[Number, float]) -> str:
-    by_span: dict[tuple[int, int], list[tuple[Spot, float]]] = defaultdict(list)
+    by_span: dict[Span, list[tuple[Spot, float]]] = defaultdict(list)
     for number, value in values.items():
         if number.spot:
-            by_span[number.spot.start, number.spot.end].append((number.spot, value))
-    source = bytearray(code.encode())
-    for (start, end), changes in sorted(by_span.items(), reverse=True):
-        source[start:end] = f"({_new_literal(changes)!a})".encode()
-    return source.decode()
+            by_span[number.spot.span].append((number.spot, value))
+    return Source(code).replaced({span: f"({_new_literal(changes)!a})" for span, changes in by_span.items()})
 
 
 def _new_literal(changes: list[tuple[Spot, float]]) -> float | str:
@@ -64,8 +60,7 @@ def _new_literal(changes: list[tuple[Spot, float]]) -> float | str:
 
 class _Reader:
     def __init__(self, code: str) -> None:
-        lengths = map(len, code.encode().splitlines(keepends=True))
-        self._line_starts = [0, 0, *itertools.accumulate(lengths)]
+        self._source = Source(code)
 
     def assigned(self, node: ast.AST) -> Iterator[Number]:
         if isinstance(node, ast.Assign):
@@ -73,12 +68,12 @@ class _Reader:
         elif isinstance(node, ast.AnnAssign) and node.value:
             yield from self._bound(node.target, node.value)
 
-    def unnamed(self, node: ast.AST, named: set[tuple[int, int]]) -> Iterator[Number]:
+    def unnamed(self, node: ast.AST, named: set[Span]) -> Iterator[Number]:
         if isinstance(node, ast.JoinedStr | ast.pattern):  # positions there are unreliable, or not values
             return
         if isinstance(node, ast.expr) and (value := _value(node)) is not None:
             spot = self._spot(node)
-            if (spot.start, spot.end) not in named:
+            if spot.span not in named:
                 yield Number((), value, spot)
             return
         for child in ast.iter_child_nodes(node):
@@ -118,8 +113,7 @@ class _Reader:
                 yield from self._held(keyword.value, (*place, keyword.arg) if keyword.arg else place)
 
     def _spot(self, node: ast.expr) -> Spot:
-        end = self._line_starts[node.end_lineno or node.lineno] + (node.end_col_offset or 0)
-        return Spot(node.lineno, self._line_starts[node.lineno] + node.col_offset, end)
+        return Spot(node.lineno, self._source.span(node))
 
 
 def _embedded(text: str, place: Place, spot: Spot) -> Iterator[Number]:

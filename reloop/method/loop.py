@@ -11,6 +11,8 @@ from reloop.method.settings import Method
 from reloop.method.tester import Tester, execution_findings
 from reloop.method.threshold import ThresholdTester
 from reloop.method.trace import Step, Trace
+from reloop.method.verifier import TraceTester
+from reloop.method.verifier.integrality import WholeUnits
 from reloop.method.vote import winner
 from reloop.method.workbench import Workbench
 
@@ -48,4 +50,7 @@ async def solve(
 
 
 def _tester(bench: Workbench) -> Tester:
-    return ThresholdTester(bench.method, bench.sandbox)
+    if bench.method.l2 == "threshold":
+        return ThresholdTester(bench.method, bench.sandbox)
+    extracted = bench.problem.data is None
+    return TraceTester(bench.method, bench.sandbox, extracted, WholeUnits(bench))

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
+from reloop.method.syntax import Span
+
 Place = tuple[str | int, ...]
 
 _AS_GOOD_AS_INFINITE = 1e20
@@ -13,11 +15,10 @@ _SEPARATORS = re.compile(r"""[.\[\]'"`]+""")
 
 @dataclass(frozen=True)
 class Spot:
-    """Where a literal stands in a program's UTF-8 source."""
+    """Where a literal stands in a program."""
 
     line: int
-    start: int
-    end: int
+    span: Span
     document: str | None = None
     """The JSON text, if the literal is a string that holds the number."""
     inner: Place = ()

@@ -50,7 +50,7 @@ class Program:
         return tuple(
             number
             for name, held in by_name.items()
-            if Counter(n.value for n in held) == values and (len(values) > 1 or _words(name) & _words(path))
+            if Counter(n.value for n in held) == values and (len(values) > 1 or words(name) & words(path))
             for number in held
         )
 
@@ -67,5 +67,5 @@ class Program:
         return under(path, self.named) or under(path, self.named, skip=1)
 
 
-def _words(name: str | int) -> set[str]:
+def words(name: str | int) -> set[str]:
     return {word[:3] for word in re.findall("[a-z]+", str(name).lower())}

@@ -75,7 +75,8 @@ def _row_effect(old: Snapshot, new: Snapshot, index: int) -> str:
         return "equalities"
     before, after = old.row(index), new.row(index)
     moved = [j for j in before.keys() | after.keys() if before.get(j, 0) != after.get(j, 0)]
-    if any(old.lower[j] < 0 for j in moved):
+    # Where every coefficient moved, the parameter is a rate of use, not a limit.
+    if any(old.lower[j] < 0 for j in moved) or (len(moved) == len(before) > 1):
         return "mixed"
     room = [new.rhs[index] - old.rhs[index], *(before.get(j, 0) - after.get(j, 0) for j in moved)]
     return _effect(room if old.senses[index] == "<" else [-gain for gain in room])

@@ -8,7 +8,7 @@ from gurobipy import GRB
 
 _ZERO = 1e-9
 _FRACTIONAL = 1e-5
-_EXAMPLES = 5
+_EXAMPLES = 30
 
 
 def read(model: Any, most_values: int) -> dict[str, Any]:

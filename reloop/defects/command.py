@@ -1,0 +1,52 @@
+"""`reloop defects`: from its arguments to its figures."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from rich.progress import track
+
+from reloop.config.settings import SingleConfig
+from reloop.defects.inject import Kind
+from reloop.defects.study import Design, Outcome, study
+from reloop.defects.subjects import Subject, retail_subjects, sweep_subjects
+from reloop.defects.tally import tally
+from reloop.defects.testers import testers
+from reloop.errors import InputError
+from reloop.inputs import nearest
+from reloop.sandbox import LocalSandbox, select
+from reloop.terminal import console
+
+
+def design_of(config: SingleConfig, kinds: str, trace_only: bool, per_kind: int | None, seed: int) -> Design:
+    if config.model or config.verifier:
+        raise InputError("the defect study asks no model; leave model= out")
+    wanted = [kind.strip().lower() for kind in kinds.split(",") if kind.strip()] or get_args(Kind)
+    if unknown := [kind for kind in wanted if kind not in get_args(Kind)]:
+        raise InputError(f"unknown fault {unknown[0]!r}. {nearest(unknown[0], get_args(Kind))}")
+    names = ("trace",) if trace_only else tuple(testers(config.method, LocalSandbox(config.sandbox)))
+    return Design(
+        config.method, tuple(kind for kind in get_args(Kind) if kind in wanted), names, per_kind, seed
+    )
+
+
+def run(sources: Sequence[str], limit: int | None, design: Design, config: SingleConfig) -> dict[str, Any]:
+    subjects = [
+        subject
+        for source in sources or ["retail"]
+        for subject in (retail_subjects() if source == "retail" else sweep_subjects(source))[:limit]
+    ]
+    sandbox = LocalSandbox(select(config.sandbox, bundled=set(sources) <= {"retail"}))
+    return tally(asyncio.run(_study_all(subjects, design, sandbox)), design)
+
+
+async def _study_all(subjects: list[Subject], design: Design, sandbox: LocalSandbox) -> list[Outcome]:
+    cores = asyncio.Semaphore(max((os.cpu_count() or 1) // sandbox.settings.threads, 1))
+
+    async def in_turn(subject: Subject) -> Outcome:
+        async with cores:
+            return await study(subject, design, sandbox)
+
+    tasks = [asyncio.create_task(in_turn(subject)) for subject in subjects]
+    return [await task for task in track(tasks, "Programs", console=console(stderr=True), transient=True)]

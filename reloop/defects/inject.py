@@ -1,0 +1,103 @@
+"""Makes faulty copies of a program. Each differs in one place, and keeps every line's number."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from reloop.method.program import Program
+from reloop.method.syntax import Source, parse
+
+Kind = Literal["constraint", "structure", "term", "sense", "hardcoded"]
+"""`constraint` drops one that an expected parameter reaches, and `structure` any other."""
+
+_ADDERS = ("addConstr", "addConstrs", "addLConstr", "addMConstr", "addRange")
+_FLIPPED = {ast.LtE: ast.GtE, ast.GtE: ast.LtE}
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: Kind
+    line: int
+    code: str
+
+
+def faults(program: Program, reached_lines: set[int], keys: set[str]) -> list[Fault]:
+    """`reached_lines` are those that expected parameters reach, and `keys` their keys in `data`."""
+    nodes, source = list(ast.walk(parse(program.code) or ast.Module([], []))), Source(program.code)
+    found = [
+        *_dropped_constraints(nodes, source, reached_lines),
+        *(Fault("term", term.lineno, _replaced(source, {term: "0"})) for term in _terms(nodes)),
+        *_flipped_senses(nodes, source),
+        *_hard_coded(nodes, source, {key: part for key, part in (program.data or {}).items() if key in keys}),
+    ]
+    return sorted(found, key=lambda fault: (fault.line, fault.kind))
+
+
+def _replaced(source: Source, texts: dict[ast.expr, str]) -> str:
+    def padded(node: ast.expr) -> str:
+        return f"({texts[node]}" + "\n" * ((node.end_lineno or 0) - node.lineno) + ")"
+
+    return source.replaced({source.span(node): padded(node) for node in texts})
+
+
+def _calls(nodes: list[ast.AST], names: tuple[str, ...]) -> list[ast.Call]:
+    return [
+        node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "attr", None) in names
+    ]
+
+
+def _dropped_constraints(nodes: list[ast.AST], source: Source, reached_lines: set[int]) -> Iterator[Fault]:
+    for call in _calls(nodes, _ADDERS):
+        kind: Kind = "constraint" if call.lineno in reached_lines else "structure"
+        yield Fault(kind, call.lineno, _replaced(source, {call: "None"}))
+
+
+def _flipped_senses(nodes: list[ast.AST], source: Source) -> Iterator[Fault]:
+    for call in _calls(nodes, _ADDERS):
+        first = call.args[0] if call.args else None
+        relation = first.elt if isinstance(first, ast.GeneratorExp) else first
+        if isinstance(relation, ast.Compare) and (flipped := _FLIPPED.get(type(relation.ops[0]))):
+            turned = ast.unparse(ast.Compare(relation.left, [flipped()], relation.comparators[:1]))
+            yield Fault("sense", call.lineno, _replaced(source, {relation: turned}))
+
+
+def _terms(nodes: list[ast.AST]) -> list[ast.expr]:
+    """The summands of the objective, where it has several."""
+    terms = [
+        term
+        for call in _calls(nodes, ("setObjective",))
+        if call.args
+        for term in _summands(call.args[0], nodes)
+    ]
+    return list(dict.fromkeys(terms)) if len(terms) > 1 else []
+
+
+def _summands(node: ast.expr, nodes: list[ast.AST], inside: tuple[str, ...] = ()) -> Iterator[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        yield from _summands(node.left, nodes, inside)
+        yield from _summands(node.right, nodes, inside)
+    elif isinstance(node, ast.Name) and node.id not in inside:
+        parts = [
+            term for value in _values(node.id, nodes) for term in _summands(value, nodes, (*inside, node.id))
+        ]
+        yield from parts if len(parts) > 1 else [node]
+    elif not isinstance(node, ast.Name | ast.Constant) and not ast.unparse(node).endswith("Expr()"):
+        yield node
+
+
+def _values(name: str, nodes: list[ast.AST]) -> Iterator[ast.expr]:
+    for node in nodes:
+        if isinstance(node, ast.Assign | ast.AugAssign):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if isinstance(target, ast.Name) and target.id == name:
+                yield node.value
+
+
+def _hard_coded(nodes: list[ast.AST], source: Source, values: dict[str, object]) -> Iterator[Fault]:
+    lookups = [node for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)]
+    for key, value in values.items():
+        own: list[ast.expr] = [node for node in lookups if ast.unparse(node) == f"data[{key!r}]"]
+        if own:
+            line = min(node.lineno for node in own)
+            yield Fault("hardcoded", line, _replaced(source, dict.fromkeys(own, ascii(value))))

@@ -1,0 +1,153 @@
+"""Tests one program as it is, and then with each fault."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from reloop.defects.inject import Fault, Kind, faults
+from reloop.defects.subjects import Subject, used_parameters
+from reloop.defects.testers import testers
+from reloop.errors import InfrastructureError
+from reloop.method.execution import Execution, Job, Sandbox
+from reloop.method.findings import Check, warnings
+from reloop.method.program import Program
+from reloop.method.repair import regression
+from reloop.method.safety import violation
+from reloop.method.settings import Method
+from reloop.method.tester import Tested, Tester
+
+_SAME = 1e-6
+
+
+@dataclass(frozen=True)
+class Design:
+    method: Method
+    kinds: tuple[Kind, ...]
+    testers: tuple[str, ...]
+    per_kind: int | None = None
+    """Most faults of one kind in one program, drawn at random."""
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Intact:
+    warnings: tuple[str, ...]
+    solver_calls: int
+
+
+@dataclass(frozen=True)
+class Injected:
+    kind: Kind
+    line: int
+    effect: str
+    """It `changes` or `keeps` the answer; `fails`, which L1 catches; or is `idle`, in code that never runs."""
+    found: dict[str, bool] = field(default_factory=dict)
+    """By tester."""
+    objections: dict[str, str | None] = field(default_factory=dict)
+    """Of each tester that found it, to the exact repair."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    correct: bool
+    intact: dict[str, Intact] = field(default_factory=dict)
+    injected: tuple[Injected, ...] = ()
+    error: str | None = None
+
+
+async def study(subject: Subject, design: Design, sandbox: Sandbox) -> Outcome:
+    try:
+        result = (await sandbox.run(Job(subject.code, subject.data))).base
+        if not result.solved:
+            return Outcome(subject.name, subject.correct, error=f"the program ends in {result.status}")
+        return await _study(subject, Program(subject.code, subject.data, result), design, sandbox)
+    except InfrastructureError as error:
+        return Outcome(subject.name, subject.correct, error=str(error))
+
+
+async def _study(subject: Subject, program: Program, design: Design, sandbox: Sandbox) -> Outcome:
+    checks = await used_parameters(program, sandbox) if subject.checks is None else subject.checks
+    chosen = {
+        name: t for name, t in testers(design.method, sandbox).items() if name in ("trace", *design.testers)
+    }
+    intact = {name: await tester.test(program, checks) for name, tester in chosen.items()}
+    trial = _Trial(sandbox, checks, chosen, intact)
+    drawn = _drawn(subject, intact["trace"], checks, design) if subject.correct else []
+    summaries = {
+        name: Intact(
+            tuple(f.evidence for f in warnings(tested.findings)), sum(p.solves for p in tested.probes)
+        )
+        for name, tested in intact.items()
+    }
+    return Outcome(
+        subject.name, subject.correct, summaries, tuple([await trial.of(fault) for fault in drawn])
+    )
+
+
+def _drawn(subject: Subject, traced: Tested, checks: Sequence[Check], design: Design) -> list[Fault]:
+    program = traced.program
+    reached = {line for finding in traced.findings if finding.path for line in finding.lines}
+    keys = {str(number.place[0]) for check in checks for number in program.parameter(check.path)}
+    possible, draw = faults(program, reached, keys), random.Random(f"{design.seed} {subject.name}")
+    draw.shuffle(possible)
+    return [f for kind in design.kinds for f in [f for f in possible if f.kind == kind][: design.per_kind]]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    sandbox: Sandbox
+    checks: Sequence[Check]
+    testers: dict[str, Tester]
+    intact: dict[str, Tested]
+
+    async def of(self, fault: Fault) -> Injected:
+        original = self.intact["trace"].program
+        result = (await self.sandbox.run(Job(fault.code, original.data))).base
+        if not result.solved:
+            return Injected(fault.kind, fault.line, "fails")
+        faulty = Program(fault.code, original.data, result)
+        traced = await self.testers["trace"].test(faulty, self.checks)
+        if fault.kind != "hardcoded" and traced.outline and traced.outline.digest == self._digest:
+            return Injected(fault.kind, fault.line, "idle")
+        touched = self._touched(fault, traced)
+        injected = Injected(
+            fault.kind, fault.line, "changes" if _differs(original.result, result) else "keeps"
+        )
+        for name, tester in self.testers.items():
+            # A solve for every parameter of every fault would take days on retail.
+            tested = traced if name == "trace" else await tester.test(faulty, touched or self.checks)
+            injected.found[name] = _points_at_fault(self.intact[name], tested, touched)
+            if injected.found[name]:
+                refusal = violation(fault.code, original.code) or regression(result, original.result)
+                injected.objections[name] = refusal or await tester.objection(tested, self.intact[name])
+        return injected
+
+    @property
+    def _digest(self) -> str | None:
+        outline = self.intact["trace"].outline
+        return outline.digest if outline else None
+
+    def _touched(self, fault: Fault, traced: Tested) -> list[Check]:
+        """The parameters in the faulty statement."""
+        before = [finding for finding in self.intact["trace"].findings if finding.path]
+        after = {(finding.path, finding.kind, finding.lines) for finding in traced.findings}
+        paths = {f.path for f in before if fault.line in f.lines or (f.path, f.kind, f.lines) not in after}
+        return [check for check in self.checks if check.path in paths]
+
+
+def _points_at_fault(intact: Tested, faulty: Tested, touched: Sequence[Check]) -> bool:
+    """A false alarm about something else finds nothing."""
+    old = {(finding.kind, finding.path, finding.subject) for finding in warnings(intact.findings)}
+    paths = {check.path for check in touched}
+    return any(f.path in paths or (f.kind, f.path, f.subject) not in old for f in warnings(faulty.findings))
+
+
+def _differs(one: Execution, other: Execution) -> bool:
+    """By more than either's MIP gap."""
+    spans = [
+        sorted(value for value in (result.solver_objective, result.bound) if value is not None)
+        for result in (one, other)
+    ]
+    distance = max(spans[0][0] - spans[1][-1], spans[1][0] - spans[0][-1])
+    return distance > _SAME * max(1.0, abs(spans[0][0]))

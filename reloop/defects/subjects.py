@@ -1,0 +1,78 @@
+"""The programs that the study works on, and what is expected of each."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from reloop.benchmarks.retail import reference
+from reloop.benchmarks.retail.instances import archetypes, instance
+from reloop.errors import InputError
+from reloop.method.execution import Sandbox
+from reloop.method.expectations import parameters_of
+from reloop.method.findings import Check, Role
+from reloop.method.program import Program
+from reloop.method.sketch import top_paths
+from reloop.method.verifier.inquiry import Inquirer
+from reloop.method.verifier.reach import MOST_UNEXPECTED
+from reloop.store.folder import Results
+
+_ROLE_WORDS: dict[Role, str] = {
+    "cost": "cost|wage|salary|penalty|fee|distance",
+    "revenue": "profit|revenue|selling",
+    "capacity": "capacit|limit|max|availab|budget|supply",
+    "demand": "demand|requir|min|need",
+}
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    code: str
+    data: dict[str, Any] | None
+    checks: tuple[Check, ...] | None = None
+    """None: the parameters that the program really uses."""
+    correct: bool = True
+    """False for a real silent failure, which is tested as it is."""
+
+
+def retail_subjects() -> list[Subject]:
+    instances = {archetype: instance(archetype) for archetype in archetypes()}
+    return [
+        Subject(name, reference.program(), data, reference.checks(data)) for name, data in instances.items()
+    ]
+
+
+def sweep_subjects(location: str) -> list[Subject]:
+    results, subjects = Results(location), {}
+    for row in results.rows():
+        if row.outcome in ("correct", "wrong") and row.objective is not None:
+            name = f"{row.model}/{row.benchmark}/{row.problem_id}"
+            subject = Subject(name, row.code, results.story(row).data, correct=row.outcome == "correct")
+            subjects[name, row.code] = subject  # ablations often end with the same program
+    if not any(subject.correct for subject in subjects.values()):
+        raise InputError(f"{location} holds no correct program to inject faults into")
+    return list(subjects.values())
+
+
+async def used_parameters(program: Program, sandbox: Sandbox) -> tuple[Check, ...]:
+    """Stands in for a perfect reading of the text. Roles are guessed from names."""
+    inquirer = Inquirer(program, sandbox)
+    paths = top_paths([number for number in parameters_of(program) if number.value])[:MOST_UNEXPECTED]
+    nudges = await inquirer.pursue(
+        [
+            inquirer.nudge(path, [number for number in program.parameter(path) if number.value])
+            for path in paths
+        ]
+    )
+    changes = {path: nudge.change for path, nudge in zip(paths, nudges, strict=True)}
+    return tuple(
+        Check(path, _role(path, change.objective), in_objective=change.objective)
+        for path, change in changes.items()
+        if change and change.changed
+    )
+
+
+def _role(path: str, in_objective: bool) -> Role:
+    roles: tuple[Role, ...] = ("cost", "revenue") if in_objective else ("capacity", "demand")
+    matching = [role for role in roles if re.search(rf"(?i)(?<![a-z])({_ROLE_WORDS[role]})", path)]
+    return matching[0] if len(matching) == 1 else "other"

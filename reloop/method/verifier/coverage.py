@@ -1,0 +1,102 @@
+"""Finds the products or periods of a parameter that never reach the model.
+
+Only whole slices count. Single entries of a table, such as its diagonal, are often rightly unused.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reloop.method.numbers import Number, name_of
+from reloop.method.outline import Change
+from reloop.method.verifier.inquiry import Inquirer, Inquiry, Values, nudged
+
+_MOST_SLICES = 12
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The numbers that share one key: one product's, or one period's."""
+
+    depth: int
+    key: str | int
+    numbers: tuple[Number, ...]
+
+    @property
+    def name(self) -> str:
+        shared = [
+            keys[0] if len(set(keys)) == 1 else "*"
+            for keys in zip(*(n.place for n in self.numbers), strict=False)
+        ]
+        return name_of(tuple(shared)).rstrip(".*")
+
+
+def unreached(inquirer: Inquirer, path: str, values: Values, change: Change) -> Inquiry[list[Slice]]:
+    seen = _recognised(values, change)
+    doubtful = [part for part in _slices(list(values)) if seen.isdisjoint(part.numbers)]
+    idle = yield from _idle(inquirer, path, doubtful, together=bool(seen))
+    if not idle:
+        return []
+    numbers = _union(idle)
+    smaller, larger = yield from inquirer.shove(f"part of {path}", numbers)
+    # Where nearly all count only once they are the largest, the parameter is a mere big-M.
+    only_the_largest = bool(seen) and len(numbers) > len(values) / 2 and len(numbers) > len(idle)
+    return [] if smaller or (larger and not only_the_largest) else idle
+
+
+def is_dormant(inquirer: Inquirer, path: str, parts: Sequence[Slice]) -> Inquiry[bool]:
+    """Whether other data switches these entries off, as a shelf life of 1 does a holding cost."""
+    program, numbers = inquirer.program, _union(parts)
+    keys = {part.key for part in parts if isinstance(part.key, str)}
+    own = set(program.parameter(path))
+    siblings = [n for n in program.given or program.named if n.place[-1] in keys and n not in own]
+    if not siblings:
+        return False
+    raised: Values = {number: number.value + 1 for number in siblings}
+    without, with_nudge = yield [
+        inquirer.trial(f"data beside {path} raised", raised),
+        inquirer.trial(f"data beside {path} raised, and it nudged", raised | nudged(numbers)),
+    ]
+    return bool(without.change and with_nudge.change and without.change.digest != with_nudge.change.digest)
+
+
+def _idle(inquirer: Inquirer, path: str, doubtful: list[Slice], together: bool) -> Inquiry[list[Slice]]:
+    if doubtful and together:
+        (result,) = yield [inquirer.trial(f"part of {path} nudged", nudged(_union(doubtful)))]
+        if result.change and not result.change.changed:
+            return doubtful
+    if len(doubtful) > _MOST_SLICES:  # a wrong range loses its first or last entries
+        doubtful = doubtful[: _MOST_SLICES // 2] + doubtful[-_MOST_SLICES // 2 :]
+    if not doubtful:
+        return []
+    results = yield [inquirer.trial(f"{part.name} nudged", nudged(part.numbers)) for part in doubtful]
+    return [part for part, r in zip(doubtful, results, strict=True) if r.change and not r.change.changed]
+
+
+def _recognised(values: Values, change: Change) -> set[Number]:
+    """The numbers whose own factor, or own step, shows in the model."""
+    ratios, steps = {round(ratio, 7) for ratio in change.ratios}, {round(step, 5) for step in change.steps}
+    seen = {
+        number
+        for number, new in values.items()
+        if {round(new / number.value, 7), round(number.value / new, 7) if new else 0} & ratios
+        or round(abs(new - number.value), 5) in steps
+    }
+    # Half of a symmetric table says it all.
+    mirrored = {((*n.place[:-2], *n.place[:-3:-1]), n.value) for n in seen}
+    return seen | {number for number in values if (number.place, number.value) in mirrored}
+
+
+def _slices(numbers: list[Number]) -> list[Slice]:
+    by_key = defaultdict(list)
+    for number in numbers:
+        for depth, key in enumerate(number.place):
+            by_key[depth, key].append(number)
+    distinct = {tuple(held): where for where, held in reversed(by_key.items()) if len(held) < len(numbers)}
+    return sorted(
+        (Slice(*where, held) for held, where in reversed(distinct.items())), key=lambda part: part.depth
+    )
+
+
+def _union(parts: Sequence[Slice]) -> list[Number]:
+    return list({number: None for part in parts for number in part.numbers})

@@ -1,0 +1,120 @@
+"""Does a parameter reach the built model, all of it, and in the right place?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reloop.method.expectations import parameters_of
+from reloop.method.findings import Check, Finding, Severity
+from reloop.method.numbers import Number
+from reloop.method.outline import Change, Outline
+from reloop.method.sketch import top_paths
+from reloop.method.tester import titled, untestable, without_numbers
+from reloop.method.verifier.coverage import is_dormant, unreached
+from reloop.method.verifier.direction import direction
+from reloop.method.verifier.inquiry import Inquirer, Inquiry, Nudge
+from reloop.method.verifier.places import lines_reached, listed, reached
+from reloop.method.verifier.stand_ins import stand_in
+
+MOST_UNEXPECTED = 200
+
+
+@dataclass(frozen=True)
+class Reach:
+    inquirer: Inquirer
+    extracted: bool
+
+    def unexpected(self) -> list[Inquiry[Finding | None]]:
+        """With no expectations, nothing says that a parameter has to be used."""
+        numbers = [number for number in parameters_of(self.inquirer.program) if number.value]
+        return [self._softened(Check(path)) for path in top_paths(numbers)[:MOST_UNEXPECTED]]
+
+    def expected(self, check: Check) -> Inquiry[Finding | None]:
+        program = self.inquirer.program
+        if finding := without_numbers(check, program):
+            return finding
+        numbers = [number for number in program.parameter(check.path) if number.value]
+        nudge = yield from self.inquirer.nudge(check.path, numbers)
+        outline = self.inquirer.outline
+        if not self.inquirer.repeatable or outline is None:
+            return untestable(check, "not_repeatable", "the program does not build the same model twice")
+        if nudge.change is None:
+            return untestable(check, "probe_failed", "the program fails when it changes")
+        if not nudge.change.changed:
+            return (yield from self._unmoved(check, numbers, outline))
+        fault = (
+            (yield from self._misplaced(check, nudge, nudge.change, outline))
+            or (yield from self._partly_used(check, nudge, nudge.change, outline))
+            or (yield from direction(self.inquirer, check, nudge.values, nudge.change, outline))
+        )
+        evidence = f"{titled(check)} reaches {reached(outline, nudge.change)}."
+        return fault or Finding("pass", "present", evidence, check.path, lines_reached(outline, nudge.change))
+
+    def _softened(self, check: Check) -> Inquiry[Finding | None]:
+        finding = yield from self.expected(check)
+        return replace(finding, severity="info") if finding and finding.severity == "warning" else finding
+
+    def _unmoved(self, check: Check, numbers: Sequence[Number], outline: Outline) -> Inquiry[Finding]:
+        if any((yield from self.inquirer.shove(check.path, numbers))):
+            return Finding(
+                "pass", "present", f"{titled(check)} reaches the model once it changes enough.", check.path
+            )
+        if outline.has_callback:
+            return untestable(check, "callback", "it is not in the built model, but a callback may use it")
+        if finding := (yield from self._printed_only(check, {n: n.value * 2 for n in numbers})):
+            return finding
+        if finding := (yield from stand_in(self.inquirer, check, numbers, self.extracted)):
+            return finding
+        evidence = (
+            f"{titled(check)} is absent: changing it changes no constraint, bound or objective coefficient."
+        )
+        lines = tuple(sorted({number.spot.line for number in numbers if number.spot}))[:1]
+        return Finding("warning", "absent", evidence, check.path, lines)
+
+    def _printed_only(self, check: Check, values: dict[Number, float]) -> Inquiry[Finding | None]:
+        """A program may add a constant cost, or apply a price, only when it prints its answer."""
+        base = self.inquirer.program.result
+        if not base.prints_another_objective or check.role in ("capacity", "demand"):
+            return None
+        (result,) = yield [self.inquirer.trial(f"{check.path} changed and solved", values, "solve")]
+        if not result.solved or result.objective == base.objective:
+            return None
+        evidence = f"{titled(check)} enters the printed objective, but not the one that the solver optimizes."
+        return Finding("info", "printed_only", evidence, check.path)
+
+    def _misplaced(
+        self, check: Check, nudge: Nudge, change: Change, outline: Outline
+    ) -> Inquiry[Finding | None]:
+        if change.reshaped:
+            return None
+        if check.is_objective_term and not (change.objective or change.feeds_objective):
+            if finding := (yield from self._printed_only(check, nudge.values)):
+                return finding
+            missing = "the objective"
+        elif check.role in ("capacity", "demand") and not (
+            change.rows or change.bounds or outline.has_callback
+        ):
+            missing = "a constraint"
+        else:
+            return None
+        evidence = f"{titled(check)} reaches {reached(outline, change)}, but never {missing}."
+        return Finding("warning", "misplaced", evidence, check.path, lines_reached(outline, change))
+
+    def _partly_used(
+        self, check: Check, nudge: Nudge, change: Change, outline: Outline
+    ) -> Inquiry[Finding | None]:
+        if change.reshaped or outline.has_callback:
+            return None
+        parts = yield from unreached(self.inquirer, check.path, nudge.values, change)
+        if not parts:
+            return None
+        numbers = list({number: None for part in parts for number in part.numbers})
+        if finding := (yield from stand_in(self.inquirer, check, numbers, self.extracted)):
+            return finding
+        evidence = (
+            f"{titled(check)} is only partly used. It reaches {reached(outline, change)},"
+            f" but changing {listed([f'`{part.name}`' for part in parts])} changes nothing."
+        )
+        severity: Severity = "warning"
+        if (yield from is_dormant(self.inquirer, check.path, parts)):
+            severity, evidence = "info", f"{evidence} With other data for the same entries, it does."
+        return Finding(severity, "partly_used", evidence, check.path, lines_reached(outline, change))

@@ -1,0 +1,54 @@
+"""Looks for what a model uses in place of a parameter: a literal, or a second copy in the data."""
+
+from collections.abc import Sequence
+
+from reloop.method.findings import Check, Finding, Severity
+from reloop.method.numbers import Number, name_of
+from reloop.method.program import words
+from reloop.method.tester import titled
+from reloop.method.verifier.inquiry import Inquirer, Inquiry
+from reloop.method.verifier.places import listed
+
+
+def stand_in(
+    inquirer: Inquirer, check: Check, numbers: Sequence[Number], extracted: bool
+) -> Inquiry[Finding | None]:
+    program = inquirer.program
+    own = set(program.parameter(check.path))
+    written = _same_values(numbers, [number for number in program.written if number not in own])
+    if (yield from _reaches(inquirer, f"literals equal to {check.path}", written)):
+        lines = tuple(sorted({number.spot.line for number in written if number.spot}))
+        evidence = (
+            f"{titled(check)} is hard-coded: changing it changes nothing,"
+            f" but the same value written on line {listed(lines)} reaches the model."
+        )
+        # The answer is right either way. Only someone who owns the data will ever change it.
+        severity: Severity = "info" if extracted else "warning"
+        return Finding(severity, "hard_coded", evidence, check.path, lines)
+    twins = (
+        _twins(check, numbers, [number for number in program.given if number not in own]) if extracted else []
+    )
+    if (yield from _reaches(inquirer, f"data equal to {check.path}", twins)):
+        names = listed(sorted({f"`{name_of(number.place[:1])}`" for number in twins}))
+        evidence = f"{titled(check)} is unused, but the model takes the same value from {names}."
+        return Finding("info", "duplicate", evidence, check.path)
+    return None
+
+
+def _same_values(numbers: Sequence[Number], others: Sequence[Number]) -> list[Number]:
+    """Nothing, unless every one of the numbers has its equal."""
+    wanted = {abs(number.value) for number in numbers}
+    equal = [other for other in others if abs(other.value) in wanted]
+    return equal if {abs(other.value) for other in equal} == wanted else []
+
+
+def _twins(check: Check, numbers: Sequence[Number], others: Sequence[Number]) -> list[Number]:
+    """Equal values may be chance, so the names must be alike too."""
+    return _same_values(numbers, [other for other in others if words(other.place[0]) & words(check.path)])
+
+
+def _reaches(inquirer: Inquirer, name: str, numbers: Sequence[Number]) -> Inquiry[bool]:
+    if not numbers:
+        return False
+    nudge = yield from inquirer.nudge(name, numbers)
+    return bool(nudge.change and nudge.change.changed)
