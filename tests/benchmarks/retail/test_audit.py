@@ -6,6 +6,7 @@ import pytest
 from reloop.benchmarks.retail.audit import audit, read
 from reloop.benchmarks.retail.audit_text import describe
 from reloop.benchmarks.retail.mechanisms import is_integer
+from reloop.benchmarks.retail.solving import lower_bound
 from tests.benchmarks.retail.samples import published_row, shop, write_rows
 from tests.support import reloop
 
@@ -72,3 +73,14 @@ def test_the_continuous_published_instances(published_items):
     assert sum(one.literal is not None for one in audits) == 15
     idle = Counter(one.idle for one in audits if one.idle)
     assert idle == {("transshipment",): 20, ("labour",): 10, ("waste_limit",): 5}
+
+
+@pytest.mark.heavy
+def test_the_integer_published_instances(published_items):
+    items = [item for item in published_items.values() if is_integer(item.problem.data)]
+    assert len(items) == 15
+    for item in items:
+        assert 0.968 < lower_bound(item.problem.data) / item.label.value < 1
+    packs = audit(published_items["retail_f6_pack_size_integer_v0"])
+    assert packs.label_holds
+    assert packs.split > 1.75 * packs.label
