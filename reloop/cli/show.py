@@ -12,8 +12,9 @@ def show(
         list[str] | None,
         typer.Argument(metavar="[KEY=VALUE]...", help="Choose by model, benchmark, ablation or repeat."),
     ] = None,
+    short: Annotated[bool, typer.Option("--short", help="Only a line for each event.")] = False,
 ) -> None:
     """Print one problem's story: prompts, replies, programs, findings and repairs."""
     from reloop.report import show as work
 
-    work.show(folder, problem_id, choices or ())
+    work.show(folder, problem_id, choices or (), short=short)

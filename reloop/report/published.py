@@ -18,10 +18,8 @@ _TIERS: dict[str, set[tuple[float, float | None]]] = {
     "mamo_complex": {(1e-6, None)},
     "industryor": {(1e-6, None)},
 }
-MOVING_ID = "deepseek-chat"
 _MODELS = {
     "claude-opus-4-6": "claude",
-    MOVING_ID: "deepseek",
     "deepseek-v3.2": "deepseek",
     "deepseek-ai/deepseek-v3.2": "deepseek",
     "qwen/qwen3-32b": "qwen",

@@ -1,5 +1,6 @@
 """`reloop show`: the stories of one problem, in a terminal."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -8,8 +9,9 @@ from rich.text import Text
 
 from reloop.errors import InputError
 from reloop.report.formats.terminal import print_tables
+from reloop.report.rule import Rule
 from reloop.report.selection import AXES, select
-from reloop.report.story import Part, figure, parts, reference
+from reloop.report.story import Part, figure, reference, tell
 from reloop.report.table import Column, Table, one_line, text
 from reloop.store.folder import Results
 from reloop.store.row import Row
@@ -32,14 +34,15 @@ class _Item:
     row: Row | None
 
 
-def show(location: str, problem_id: str, arguments: Sequence[str]) -> None:
+def show(location: str, problem_id: str, arguments: Sequence[str], *, short: bool = False) -> None:
+    """Summaries and the index come last, as the end is what a terminal leaves in sight."""
     results = Results(location)
     items = select(_items(results, problem_id), arguments, (*AXES, "repeat"))
-    if len(items) > 1:
-        print_tables([_index(problem_id, items)])
     out = console()
     for item in items:
-        out.print(Text("\n").join(_lines(results, problem_id, item)), soft_wrap=True, end="\n\n")
+        out.print(Text("\n").join(_lines(results, problem_id, item, short)), soft_wrap=True, end="\n\n")
+    if len(items) > 1:
+        print_tables([_index(problem_id, items)])
 
 
 def _items(results: Results, problem_id: str) -> list[_Item]:
@@ -71,28 +74,27 @@ def _index(problem_id: str, items: list[_Item]) -> Table:
         }
         for item in items
     )
-    choice = " ".join(f"{key}={getattr(items[-1], key)}" for key in keys)
-    return Table("index", f"Problem {problem_id}", records, (f"All follow. To see one, add: {choice}",))
+    choice = shlex.join(f"{key}={getattr(items[-1], key)}" for key in keys)
+    return Table("index", f"Problem {problem_id}", records, (f"All are above. To see one, add: {choice}",))
 
 
-def _lines(results: Results, problem_id: str, item: _Item) -> Iterator[Text]:
+def _lines(results: Results, problem_id: str, item: _Item, short: bool) -> Iterator[Text]:
     repeat = f", repeat {item.repeat}" if item.repeat else ""
     heading = f"{item.model}, {item.benchmark}, {item.ablation}, problem {problem_id}{repeat}"
     yield Text(f"══ {one_line(heading)}", "bold")
     if item.row is None:
         yield Text("unfinished: nothing is stored for it yet")
         return
-    yield Text(one_line(_verdict(item.row)))
-    for part in parts(item.row, results.story(item.row)):
+    summary, parts = tell(item.row, results.story(item.row), Rule())
+    for part in [summary] if short else [*parts, summary]:
         yield Text()
         yield from _part(part)
+    yield Text(one_line(_verdict(item.row)), "bold")
 
 
 def _verdict(row: Row) -> str:
-    verdict = f"{row.outcome} ({row.status}): objective {figure(row.objective)}, reference {reference(row)}."
-    if row.matches_prompt:
-        verdict += " It matches the prompt's own reading, which the label contradicts."
-    return verdict + (" The replies are replayed." if row.replay else "")
+    answer = f"objective {figure(row.objective)}, reference {reference(row)}"
+    return f"Outcome: {row.outcome} ({row.status}), {answer}"
 
 
 def _part(part: Part) -> Iterator[Text]:
@@ -104,4 +106,4 @@ def _part(part: Part) -> Iterator[Text]:
     for position, line in enumerate(inert(part.body).rstrip().split("\n") if part.body else [], start=1):
         margin = f"{position:4} " if part.kind == "code" else "   "
         style = next((style for start, style in styles.items() if line.startswith(start)), "")
-        yield Text.assemble((margin, "dim"), (line, style))
+        yield Text.assemble((margin if line else margin.rstrip(), "dim"), (line, style))

@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Literal
 
 from reloop.method.execution import Execution
 from reloop.method.findings import Finding
 from reloop.method.trace import Call, ProbeRecord, Repair, Review, Run
+from reloop.report.rule import Rule
 from reloop.store.row import Row
 from reloop.store.story import Story
 
-Kind = Literal["text", "data", "prompt", "reply", "code", "result", "findings", "probes", "diff"]
+Kind = Literal["summary", "text", "data", "prompt", "reply", "code", "result", "findings", "probes", "diff"]
 Tone = Literal["", "good", "warn", "bad"]
 
 _SEVERITIES = ("fatal", "warning", "info", "untestable", "pass")
@@ -22,6 +23,7 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
     "unsafe": ("Repair refused as unsafe", "bad"),
     "unchanged": ("Repair changed nothing", "warn"),
 }
+_REPLAYED = "The replies are replayed. Each prompt is the one that a live model would have been sent."
 
 
 @dataclass(frozen=True)
@@ -45,94 +47,151 @@ def reference(row: Row) -> str:
     return figure(row.reference) + bound
 
 
-def parts(row: Row, story: Story) -> Iterator[Part]:
-    yield Part("text", "Problem", story.text)
+def tell(row: Row, story: Story, rule: Rule) -> tuple[Part, list[Part]]:
+    """The story in a line for each event, and in full."""
+    teller = _Teller(row, story, rule)
+    parts = list(teller.parts())
+    return Part("summary", "In short", "\n".join(teller.events), _REPLAYED if row.replay else ""), parts
+
+
+@dataclass
+class _Teller:
+    row: Row
+    story: Story
+    rule: Rule
+    events: list[str] = field(default_factory=list)
+    programs: list[Run] = field(default_factory=list)
+
+    def parts(self) -> Iterator[Part]:
+        steps = self.story.steps
+        yield Part("text", "Problem", self.story.text)
+        if not any(isinstance(step, Call) and step.stage == "extract" for step in steps):
+            yield from _data("Data", self.story)
+        for step in steps:
+            if isinstance(step, Call):
+                yield from self._call(step)
+            elif isinstance(step, Run):
+                yield from self._run(step)
+            elif isinstance(step, Review):
+                yield from self._review(step)
+            else:
+                yield self._repair(step)
+        if self.row.error:
+            yield Part("result", f"Infrastructure error: {self.row.status}", self.row.error, tone="bad")
+            self._event(f"Infrastructure error: {self.row.error}")
+        else:
+            self._conclude()
+
+    def _event(self, words: str) -> None:
+        self.events.append(" ".join(words.split()))
+
+    def _call(self, call: Call) -> Iterator[Part]:
+        messages = "\n\n".join(f"[{message.role}]\n{message.content}" for message in call.messages)
+        yield Part("prompt", f"Prompt: {call.stage}", messages)
+        reply = call.reply
+        tokens = reply.input_tokens, reply.output_tokens
+        used = "{:,} tokens in, {:,} out".format(*tokens) if any(tokens) else ""
+        if reply.finish == "stop":
+            yield Part("reply", f"Reply: {call.stage}", reply.text, used)
+        else:
+            yield Part("reply", f"Reply: {call.stage} (ended by {reply.finish})", reply.text, used, "bad")
+        if call.stage == "extract":
+            yield from _data("Data, as extracted", self.story)
+            # The story of an error may lack data that was extracted.
+            if self.story.data is None and not self.row.error:
+                self._event("The extraction gave no JSON object, so programs hold their own numbers.")
+
+    def _run(self, run: Run) -> Iterator[Part]:
+        result = run.execution
+        if not run.code:
+            yield Part("result", f"No program: {result.status}", result.evidence, tone="bad")
+            self._event(f"No program ({run.stage}): {result.status}.")
+            return
+        self.programs.append(run)
+        name = f"Program {len(self.programs)} ({run.stage})"
+        answer = result.status + (f", objective {figure(result.objective)}" if result.solved else "")
+        yield Part("code", name, run.code)
+        yield Part(
+            "result", f"L1: {answer}", _evidence(result), _solver(result), "good" if result.solved else "bad"
+        )
+        score = self.rule.score(self.row, result.status, result.objective)
+        self._event(f"{name}: {answer}" + (f", which is {score}." if score in ("correct", "wrong") else "."))
+
+    def _review(self, review: Review) -> Iterator[Part]:
+        findings = sorted(review.findings, key=lambda finding: _SEVERITIES.index(finding.severity))
+        severities = [finding.severity for finding in findings]
+        counts = ", ".join(f"{name} {severities.count(name)}" for name in dict.fromkeys(severities))
+        warned = [_subject(finding) for finding in findings if finding.severity in ("fatal", "warning")]
+        title = f"L2: {counts or 'nothing was tested'}"
+        tone: Tone = "warn" if warned else "good" if "pass" in severities else ""
+        yield Part("findings", title, "\n".join(map(_finding, findings)), tone=tone)
+        if review.probes:
+            yield Part("probes", f"Probes: {len(review.probes)}", "\n".join(map(_probe, review.probes)))
+        self._event(f"{title}. Warned of {', '.join(warned)}." if warned else f"{title}.")
+
+    def _repair(self, repair: Repair) -> Part:
+        title, tone = _VERDICTS[repair.verdict]
+        if not repair.after:
+            title = "Repair abandoned"
+        self._event(f"{title}: {repair.reason.rstrip('.')}.")
+        if repair.objective_after is not None:
+            title += f": objective {figure(repair.objective_before)} to {figure(repair.objective_after)}"
+        # With no program, a diff would show the whole of the old one deleted.
+        before, after = repair.before.splitlines(), (repair.after or repair.before).splitlines()
+        diff = unified_diff(before, after, "before", "after", lineterm="")
+        return Part("diff", title, "\n".join(diff), repair.reason, tone)
+
+    def _conclude(self) -> None:
+        row = self.row
+        draws = [run for run in self.programs if run.stage in ("direct", "generate")]
+        for number, run in enumerate(self.programs, start=1):
+            if len(self.programs) > 1 and (run.code, run.execution.status) == (row.code, row.status):
+                vote = ", which won the vote" if len(draws) > 1 and run in draws else ""
+                self._event(f"The result is that of program {number}{vote}.")
+                break
+        for finding in row.findings:
+            if finding.kind == "gap":
+                self._event(finding.evidence)
+        if row.matches_prompt:
+            self._event("The answer matches the prompt's own reading, which the label contradicts.")
+
+
+def _data(title: str, story: Story) -> Iterator[Part]:
     if story.data is not None:
         entries = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in story.data.items())
-        yield Part("data", "Data", "\n".join(entries))
-    programs: list[str] = []
-    for step in story.steps:
-        if isinstance(step, Call):
-            yield from _call(step)
-        elif isinstance(step, Run):
-            programs.append(step.code)
-            yield from _run(step, len(programs))
-        elif isinstance(step, Review):
-            yield from _review(step)
-        else:
-            yield _repair(step)
-    if row.error:
-        yield Part("result", f"Infrastructure error: {row.status}", row.error, tone="bad")
-    elif len(programs) > 1 and row.code in programs:
-        yield Part("result", f"The answer is that of program {programs.index(row.code) + 1}", "")
+        yield Part("data", title, "\n".join(entries))
 
 
-def _call(call: Call) -> Iterator[Part]:
-    messages = "\n\n".join(f"[{message.role}]\n{message.content}" for message in call.messages)
-    yield Part("prompt", f"Prompt: {call.stage}", messages)
-    reply = call.reply
-    used = f"{reply.input_tokens:,} tokens in, {reply.output_tokens:,} out"
-    if reply.finish == "stop":
-        yield Part("reply", f"Reply: {call.stage}", reply.text, used)
-    else:
-        yield Part("reply", f"Reply: {call.stage} (ended by {reply.finish})", reply.text, used, "bad")
-
-
-def _run(run: Run, position: int) -> Iterator[Part]:
-    if run.code:
-        yield Part("code", f"Program {position}: {run.stage}", run.code)
-    result = run.execution
-    answer = f", objective {figure(result.objective)}" if result.solved else ""
-    sections = {
-        "Evidence": result.evidence,
-        "Output": result.output,
-        "Variables that are not zero": ", ".join(
-            f"{name} = {figure(x)}" for name, x in result.values.items()
-        ),
-    }
-    body = "\n\n".join(f"{name}:\n{words.rstrip()}" for name, words in sections.items() if words.strip())
-    yield Part(
-        "result", f"L1: {result.status}{answer}", body, _solver(result), "good" if result.solved else "bad"
-    )
+def _evidence(result: Execution) -> str:
+    values = ", ".join(f"{name} = {figure(value)}" for name, value in result.values.items())
+    some = f" ({len(result.values):,} of {result.nonzeros:,})" if result.nonzeros > len(result.values) else ""
+    sections = {"Evidence": result.evidence, "Output": result.output, f"Non-zero variables{some}": values}
+    return "\n\n".join(f"{name}:\n{words.rstrip()}" for name, words in sections.items() if words.strip())
 
 
 def _solver(result: Execution) -> str:
-    numbers = {
-        "solver's objective": result.solver_objective,
-        "printed": result.printed_objective,
-        "bound": result.bound,
-    }
-    facts = [f"{name} {figure(value)}" for name, value in numbers.items() if value is not None]
-    return ", ".join([f"solver {result.solver}", *facts] if result.solver else facts)
+    """The solver, and its figures where they are not the answer."""
+    facts = [f"Solver: {result.solver}."] if result.solver else []
+    objective = figure(result.solver_objective)
+    if objective != figure(result.objective):
+        facts.append(f"Its objective is {objective}, but the printed one is the answer.")
+    if result.bound is not None and figure(result.bound) != objective:
+        facts.append(f"Its bound is {figure(result.bound)}.")
+    return " ".join(facts)
 
 
-def _review(review: Review) -> Iterator[Part]:
-    findings = sorted(review.findings, key=lambda finding: _SEVERITIES.index(finding.severity))
-    severities = [finding.severity for finding in findings]
-    counts = ", ".join(f"{severities.count(name)} {name}" for name in dict.fromkeys(severities))
-    tone: Tone = "warn" if {"fatal", "warning"} & set(severities) else "good" if "pass" in severities else ""
-    yield Part(
-        "findings", f"L2: {counts or 'nothing was tested'}", "\n".join(map(_finding, findings)), tone=tone
-    )
-    if review.probes:
-        yield Part("probes", f"Probes: {len(review.probes)}", "\n".join(map(_probe, review.probes)))
+def _subject(finding: Finding) -> str:
+    subject = finding.path or finding.subject
+    return f"{subject} ({finding.kind})" if subject else finding.kind
 
 
 def _finding(finding: Finding) -> str:
-    lines = f" (lines {', '.join(map(str, finding.lines))})" if finding.lines else ""
-    subject = " ".join(filter(None, (finding.kind, finding.path or finding.subject)))
+    lines = f", line{'s' * (len(finding.lines) > 1)} {', '.join(map(str, finding.lines))}"
+    place = _subject(finding) + (lines if finding.lines else "")
     # Indented, so that no line of the evidence can pass for a finding.
-    return f"{finding.severity.upper()} {subject}{lines}: {finding.evidence}".replace("\n", "\n    ")
+    return f"{finding.severity.upper()} {place}: {finding.evidence}".replace("\n", "\n    ")
 
 
 def _probe(probe: ProbeRecord) -> str:
     answer = "" if probe.objective is None else f", objective {figure(probe.objective)}"
     return f"{probe.description}: {probe.status}{answer}"
-
-
-def _repair(repair: Repair) -> Part:
-    title, tone = _VERDICTS[repair.verdict]
-    if repair.objective_after is not None:
-        title += f": objective {figure(repair.objective_before)} to {figure(repair.objective_after)}"
-    diff = unified_diff(repair.before.splitlines(), repair.after.splitlines(), "before", "after", lineterm="")
-    return Part("diff", title, "\n".join(diff), repair.reason, tone)

@@ -1,4 +1,4 @@
-"""The table that ends a sweep."""
+"""The tables that end a sweep."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,27 +6,35 @@ from dataclasses import replace
 from reloop.report.formats.terminal import print_tables
 from reloop.report.series import Edition, editions_of, is_correct, is_wrong, series_of, tokens
 from reloop.report.table import Column, Table, count, number
-from reloop.report.tables import accuracy
+from reloop.report.tables import accuracy, pairs
 from reloop.store.cell import Cell
 from reloop.store.row import Row
 
+_MOST_PAIRS = 6
+"""More would push the results off the screen, and are left to `reloop report`."""
+
 
 def print_summary(cells: Iterable[Cell], rows: Iterable[Row]) -> None:
-    """Print one table for each benchmark to standard output."""
-    editions = editions_of(series_of(cells, rows))
-    tables = [
-        table for edition in editions for table in (_summary(edition), accuracy.prompt_reading(edition))
-    ]
-    print_tables(table for table in tables if table.records)
+    """Print each benchmark's results. A small comparison also gets its intervals and paired tests."""
+    for edition in editions_of(series_of(cells, rows)):
+        paired = [pairs.ablations(edition), pairs.models(edition)]
+        compared = 0 < sum(len(table.records) for table in paired) <= _MOST_PAIRS
+        tables = [
+            _summary(edition, compared),
+            accuracy.prompt_reading(edition),
+            *(paired if compared else ()),
+        ]
+        print_tables(table for table in tables if table.records)
 
 
-def _summary(edition: Edition) -> Table:
+def _summary(edition: Edition, intervals: bool) -> Table:
     tiers = accuracy.tiers(edition)
     records = [
         {
             **series.names,
             **{
-                column: replace(value, interval="") for column, value in accuracy.rates(series, tiers).items()
+                column: value if intervals else replace(value, interval="")
+                for column, value in accuracy.rates(series, tiers).items()
             },
             # A second tier takes this column's room.
             **({accuracy.CORRECT: count(map(is_correct, series.rows))} if len(tiers) == 1 else {}),
@@ -36,4 +44,5 @@ def _summary(edition: Edition) -> Table:
         }
         for series in edition.series
     ]
-    return edition.table("summary", "Results", records, accuracy.unscored_note(edition))
+    note = accuracy.interval_note(edition) if intervals else ""
+    return edition.table("summary", "Results", records, note, accuracy.unscored_note(edition))

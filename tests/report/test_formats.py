@@ -2,8 +2,6 @@ import csv
 import io
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from markdown_it import MarkdownIt
@@ -114,8 +112,9 @@ def test_the_summary_of_a_retail_sweep_is_one_block_at_80_columns(capsys, monkey
     assert reading[-2:] == ["80", "27"]
 
 
-def test_the_summary_imports_nothing_heavy():
-    code = (
-        "import sys, reloop.report.summary; print(*{'numpy', 'pyarrow', 'jinja2', 'ray'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+@pytest.mark.parametrize(("models", "compared"), [(1, False), (2, True), (4, True), (5, False)])
+def test_the_summary_of_a_small_comparison_has_intervals_and_paired_tests(capsys, models, compared):
+    runs = [run("CW", f"model-{number}") for number in range(models)]
+    print_summary([cell for cell, _ in runs], [row for _, rows in runs for row in rows])
+    output = capsys.readouterr().out
+    assert ("[9.5, 90.5]" in output, "McNemar" in output) == (compared, compared)

@@ -3,6 +3,9 @@ import re
 import pytest
 
 from reloop.errors import InputError
+from reloop.method.execution import Execution
+from reloop.method.trace import Run
+from reloop.store.story import Story
 from tests.report.folders import HOSTILE, command, long_story, run, write
 
 
@@ -17,7 +20,6 @@ def folder(tmp_path_factory):
 def test_the_story_is_told_in_order(folder):
     told = [
         "m, b, full, problem =1+1",
-        "correct (optimal): objective 100, reference 100",
         "Plan the chairs.",
         "wood: [1, 2]",
         "Write the program.",
@@ -25,10 +27,10 @@ def test_the_story_is_told_in_order(folder):
         "2 broken",
         "L1: infeasible",
         "IIS: wood_limit, order_minimum",
-        "Program 2: regenerate",
+        "Program 2 (regenerate)",
         "make[chair] = 4",
-        "WARNING absent wood: unused",
-        "PASS present price",
+        "WARNING wood (absent): unused",
+        "PASS price (present)",
         "wood x0.001: optimal, objective 50",
         "Repair rolled back: objective 50 to 0",
         "it lost the price",
@@ -36,6 +38,10 @@ def test_the_story_is_told_in_order(folder):
         "Repair kept: objective 50 to 100",
         "wood now reaches the model",
         "-y = 2\n   +y = 3",
+        "In short",
+        "Program 2 (regenerate): optimal, objective 50, which is wrong.",
+        "L2: warning 1, pass 1. Warned of wood (absent).",
+        "Outcome: correct (optimal), objective 100, reference 100",
     ]
     output = command("show", folder, "=1+1", "ablation=full").stdout
     assert re.search(".*".join(map(re.escape, told)), output, re.DOTALL)
@@ -58,7 +64,16 @@ def test_every_match_is_listed_and_told_with_errors_and_unfinished_ones(folder):
 
 def test_a_repeat_can_be_chosen(tmp_path):
     write(tmp_path, run("CW", repeats=2))
-    assert "repeat 1\nwrong (optimal)" in command("show", tmp_path, "0", "repeat=1").stdout
+    output = command("show", tmp_path, "0", "repeat=1").stdout
+    assert re.findall(r"repeat \d|Outcome: \w+", output) == ["repeat 1", "Outcome: wrong"]
+
+
+def test_a_printed_objective_and_a_cut_list_of_variables_are_pointed_out(tmp_path):
+    result = Execution("time_limit", 7.0, 100.0, bound=5.0, values={"x": 1.0}, nonzeros=1200, solver="highs")
+    write(tmp_path, run("C"), story=lambda row: Story("", None, (Run("direct", "code", result),)))
+    output = command("show", tmp_path, "0").stdout
+    assert "Its objective is 7, but the printed one is the answer. Its bound is 5." in output
+    assert "Non-zero variables (1 of 1,200)" in output
 
 
 @pytest.mark.parametrize(

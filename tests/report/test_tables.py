@@ -179,6 +179,12 @@ def test_cost_by_stage_and_as_a_multiple_of_direct_on_the_same_items(tmp_path):
     assert records("ablations", tmp_path)[0]["tokens_ratio"] == 3
 
 
+def test_a_replay_is_not_reported_as_free(tmp_path):
+    write(tmp_path, run("C", replay=True), run("C", "live", each=spent(generate=10)))
+    assert [record["tokens"] for record in records("cost", tmp_path)] == [None, 20]
+    assert {record["model"] for record in records("stages", tmp_path)} == {"live"}
+
+
 @pytest.mark.parametrize(
     ("rule", "correct"), [("reloop", 1), ("sirl", 2), ("1e-3", 2), ("1%", 3), ("OptMATH", 4), ("orlm", 4)]
 )

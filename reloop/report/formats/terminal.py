@@ -52,9 +52,9 @@ def _arrange(table: Table, width: int) -> tuple[list[_Strip], list[str]]:
     columns = list(zip(table.columns, zip(*table.grid, strict=True), strict=True))
     keys = [_strip(column, values, stack=False) for column, values in columns if column.kind == "key"]
     first = min(1, len(keys) - 1)
-    layouts = [(0, False), (first, False), (first, True)]
-    if _width(keys[first:]) > width / 4:
-        layouts += [(len(keys), False), (len(keys), True)]
+    layouts = [(0, False), (first, False), (first, True), (len(keys), False), (len(keys), True)]
+    if _width(keys[first:]) <= width / 4:
+        layouts.append((first, True))  # If the table has to be split anyway, short keys stay beside it.
     for lifted, stack in layouts:
         strips = [_strip(column, values, stack) for column, values in columns[lifted:]]
         if _width(strips) <= width:

@@ -9,7 +9,7 @@ from typing import Any
 
 from reloop.errors import InputError
 from reloop.report.series import Series, Slot, tokens
-from reloop.report.story import Part, figure, parts, reference
+from reloop.report.story import Part, figure, reference, tell
 from reloop.report.study import Study
 from reloop.store.row import Row
 from reloop.terminal import inert
@@ -74,9 +74,10 @@ def _story(study: Study, series: Series, slot: Slot) -> list[Part]:
     if slot not in series.by_slot:
         return [Part("result", "Unfinished: nothing is stored for it yet", "")]
     try:
-        return list(parts(series.by_slot[slot], study.story(series, slot)))
+        summary, parts = tell(series.by_slot[slot], study.story(series, slot), study.rule)
     except InputError as error:  # One lost file should not cost the whole page.
         return [Part("result", "The story cannot be read", str(error), tone="bad")]
+    return [summary, *parts]
 
 
 def _bundle(stories: list[list[Part]]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reloop.errors import InputError
 from reloop.inputs import nearest
-from reloop.report.published import MOVING_ID, published
+from reloop.report.published import published
 from reloop.report.rule import Rule
 from reloop.report.series import ABLATION, MODEL, Edition, Series
 from reloop.report.study import Study
@@ -16,6 +16,10 @@ from reloop.report.tables import accuracy, cost, pairs, verification
 NAMES = (
     *("accuracy", "prompts", "families", "statuses", "errors", "ablations", "models", "repeats"),
     *("regeneration", "warnings", "repairs", "cost", "stages", "benchmarks", "items"),
+)
+_PAPER = (
+    "Paper: the figure to its left as published by Lian et al. (arXiv 2602.15983), "
+    "on the whole benchmark and with their own prompts."
 )
 
 
@@ -55,8 +59,6 @@ def _of_edition(edition: Edition, rule: Rule) -> Iterator[Table]:
 
 
 def _accuracy(edition: Edition, rule: Rule) -> Table:
-    quoted = [series for series in edition.series if rule.is_own and published(series)]
-
     def beside(series: Series) -> dict[str, Record]:
         figures = published(series) if rule.is_own else {}
         return {
@@ -65,15 +67,8 @@ def _accuracy(edition: Edition, rule: Rule) -> Table:
         }
 
     table = accuracy.accuracy(edition, beside)
-    notes = list(table.notes)
-    if quoted:
-        notes.append(
-            "Paper: the figure to its left as published by Lian et al. (arXiv 2602.15983), "
-            "on the whole benchmark and with their own prompts."
-        )
-    if any(series.cell.settings["model"]["id"] == MOVING_ID for series in quoted):
-        notes.append(f"The API's {MOVING_ID} names no version, and may no longer be the paper's V3.2.")
-    return replace(table, notes=tuple(notes))
+    quoted = rule.is_own and any(map(published, edition.series))
+    return replace(table, notes=(*table.notes, _PAPER)) if quoted else table
 
 
 def _benchmarks(editions: Sequence[Edition]) -> Table:

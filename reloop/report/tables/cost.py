@@ -9,6 +9,8 @@ from reloop.report.table import ABSENT, Column, Table, Value, number
 from reloop.report.tables.pairs import finished_pairs, token_ratio
 from reloop.store.row import StageUsage
 
+_INPUT = Column("input_tokens", "Input", optional=True)
+_OUTPUT = Column("output_tokens", "Output", optional=True)
 _DOLLARS = "${:,.4f}"
 _ORDER = (*get_args(Stage), "l1", "l2")
 _NOTE = "Means over finished items. A reply that ablations share is charged to each, so real spend is lower."
@@ -20,17 +22,19 @@ def totals(edition: Edition) -> Table:
     records = []
     for series in edition.series:
         rows, base = series.finished, direct.get(series.cell.model)
-        costs = [row.cost for row in rows]
+        # A replay's tokens are unknown, not 0.
+        metered = [] if series.cell.replay and not any(map(tokens, rows)) else rows
+        costs = [row.cost for row in metered]
         records.append(
             {
                 **series.names,
                 Column("acc", "Acc%"): series.accuracy,
-                Column("tokens", "Tokens"): _mean(series, map(tokens, rows)),
+                Column("tokens", "Tokens"): _mean(series, map(tokens, metered)),
                 Column("times_direct", "x direct", optional=True): (
                     token_ratio(finished_pairs(base, series)) if base else ABSENT
                 ),
-                Column("input_tokens", "Input"): _mean(series, (row.input_tokens for row in rows)),
-                Column("output_tokens", "Output"): _mean(series, (row.output_tokens for row in rows)),
+                _INPUT: _mean(series, (row.input_tokens for row in metered)),
+                _OUTPUT: _mean(series, (row.output_tokens for row in metered)),
                 Column("solver_calls", "Solver calls"): _mean(
                     series, (row.solver_calls for row in rows), "{:,.1f}"
                 ),
@@ -38,7 +42,8 @@ def totals(edition: Edition) -> Table:
                 Column("total_dollars", "Total cost", optional=True): number(_sum(costs), "${:,.2f}"),
             }
         )
-    return edition.table("cost", "Tokens and cost per item", records, _NOTE)
+    replayed = "Replayed replies count no tokens." * any(series.cell.replay for series in edition.series)
+    return edition.table("cost", "Tokens and cost per item", records, _NOTE, replayed)
 
 
 def _is_direct(series: Series) -> bool:
@@ -73,7 +78,7 @@ def _by_stage(
             },
         }
         for series in edition.series
-        if names
+        if names and any(map(tokens, series.finished))
     ]
     return edition.table("stages", f"{title} per item, by stage", records)
 

@@ -59,7 +59,7 @@ def _compare(
     pairs = [pair for pair in finished_pairs(first, second) if pair[0].outcome != "unscored"]
     found = difference([(first.cluster(a.problem_id), is_correct(a), is_correct(b)) for a, b in pairs])
     head = {
-        fixed: text(getattr(first.cell, fixed.key)),
+        fixed: text(getattr(first.cell, fixed.key), first.replay_mark if fixed == MODEL else ""),
         Column("a", "A", "key"): _name(first, varying),
         Column("b", "B", "key"): _name(second, varying),
         Column("pairs", "Pairs"): number(len(pairs)),
@@ -72,7 +72,8 @@ def _compare(
 
 
 def _name(series: Series, axis: Column) -> Value:
-    return text(getattr(series.cell, axis.key), series.limited_mark + series.replay_mark)
+    replay = series.replay_mark if axis == MODEL else ""
+    return text(getattr(series.cell, axis.key), series.limited_mark + replay)
 
 
 def _points(found: Difference) -> Value:

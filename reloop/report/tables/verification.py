@@ -7,22 +7,20 @@ from reloop.store.row import Row
 
 
 def regeneration(edition: Edition, rule: Rule) -> Table:
+    no_optimum = any(row.no_optimum for row in edition.rows)
     records = [
-        _regeneration(series, rule)
+        {**_regeneration(series, rule), **(_lost(series, rule) if no_optimum else {})}
         for series in edition.series
         if any(row.regenerations for row in series.finished)
     ]
-    note = (
-        "What became of the items that L1 wrote again, before any repair. Lost: the label is 'no optimum', "
-        "the first program showed that, and the last one does not."
-    )
-    return edition.table("regeneration", "L1 regeneration", records, note)
+    note = "What became of the items that L1 wrote again, before any repair."
+    lost = "Lost: the label is 'no optimum', the first program showed that, and the last one does not."
+    return edition.table("regeneration", "L1 regeneration", records, note, lost if no_optimum else "")
 
 
 def _regeneration(series: Series, rule: Rule) -> Record:
     rows = [row for row in series.finished if row.regenerations]
     after = [_unrepaired(row, rule) for row in rows]
-    were_correct = [rule.score(row, row.first_status, row.first_objective) == "correct" for row in rows]
     return {
         **series.names,
         Column("regenerated", "Items"): number(len(rows)),
@@ -30,10 +28,18 @@ def _regeneration(series: Series, rule: Rule) -> Record:
         Column("wrong", "Now wrong"): number(after.count("wrong")),
         Column("failed", "Still failed"): number(after.count("failed")),
         Column("unscored", "Unscored", optional=True): number(after.count("unscored") or None),
-        Column("correct_no_optimum", "Correct no-optimum"): count(were_correct),
-        Column("lost", "Of these, lost"): count(
-            was and not is_correct(row) for was, row in zip(were_correct, rows, strict=True)
-        ),
+    }
+
+
+def _lost(series: Series, rule: Rule) -> Record:
+    were_correct = [
+        row
+        for row in series.finished
+        if row.regenerations and rule.score(row, row.first_status, row.first_objective) == "correct"
+    ]
+    return {
+        Column("correct_no_optimum", "Correct no-optimum"): number(len(were_correct)),
+        Column("lost", "Of these, lost"): count(not is_correct(row) for row in were_correct),
     }
 
 
