@@ -113,7 +113,7 @@ def test_only_a_dashboards_url_is_an_address(tmp_path, address):
 
 def test_a_server_that_is_not_ray_gives_a_message(tmp_path):
     with ApiServer() as server:
-        address = {"RAY_API_SERVER_ADDRESS": server.url("anthropic")}
+        address = {"RAY_API_SERVER_ADDRESS": server.url("anthropic"), "RAY_AUTH_TOKEN": "any"}
         done = reloop("submit", "model=openai:m", benchmark(tmp_path, 1), "out=/data/x", env=address)
     assert done.returncode == 3
     assert f"error: `ray job submit` to {server.url('anthropic')} failed" in done.stderr
