@@ -4,10 +4,12 @@ import sys
 
 import typer
 
+from reloop.cli.defects import defects
 from reloop.cli.doctor import doctor
 from reloop.cli.report import report
 from reloop.cli.retail import retail
 from reloop.cli.show import show
+from reloop.cli.single import solve, verify
 from reloop.cli.submit import job, submit
 from reloop.cli.sweep import sweep
 from reloop.errors import ReLoopError
@@ -32,6 +34,9 @@ app.command()(submit)
 app.command(hidden=True)(job)
 app.command()(report)
 app.command()(show)
+app.command()(verify)
+app.command()(solve)
+app.command()(defects)
 app.add_typer(retail, name="retail")
 app.command()(doctor)
 

@@ -8,12 +8,10 @@ from reloop.benchmarks.retail import reference
 from reloop.benchmarks.retail.instances import archetypes, instance
 from reloop.errors import InputError
 from reloop.method.execution import Sandbox
-from reloop.method.expectations import parameters_of
+from reloop.method.expectations import parameter_paths
 from reloop.method.findings import Check, Role
 from reloop.method.program import Program
-from reloop.method.sketch import top_paths
-from reloop.method.verifier.inquiry import Inquirer
-from reloop.method.verifier.reach import MOST_UNEXPECTED
+from reloop.method.verifier.acceptance import footprints
 from reloop.store.folder import Results
 
 _ROLE_WORDS: dict[Role, str] = {
@@ -56,15 +54,8 @@ def sweep_subjects(location: str) -> list[Subject]:
 
 async def used_parameters(program: Program, sandbox: Sandbox) -> tuple[Check, ...]:
     """Stands in for a perfect reading of the text. Roles are guessed from names."""
-    inquirer = Inquirer(program, sandbox)
-    paths = top_paths([number for number in parameters_of(program) if number.value])[:MOST_UNEXPECTED]
-    nudges = await inquirer.pursue(
-        [
-            inquirer.nudge(path, [number for number in program.parameter(path) if number.value])
-            for path in paths
-        ]
-    )
-    changes = {path: nudge.change for path, nudge in zip(paths, nudges, strict=True)}
+    paths = parameter_paths(program)
+    changes = dict(zip(paths, await footprints(program, paths, sandbox), strict=True))
     return tuple(
         Check(path, _role(path, change.objective), in_objective=change.objective)
         for path, change in changes.items()

@@ -9,7 +9,7 @@ from reloop.method.numbers import Number
 from reloop.method.program import Program
 from reloop.method.prompts import render
 from reloop.method.replies import find_list
-from reloop.method.sketch import path_list
+from reloop.method.sketch import path_list, top_paths
 from reloop.method.workbench import Workbench
 
 Test = Literal["constraints", "objective"]
@@ -43,6 +43,10 @@ def parameters_of(program: Program) -> tuple[Number, ...]:
         replace(number, place=number.place[1:]) if number.place[0] == "data" and number.place[1:] else number
         for number in program.named
     )
+
+
+def parameter_paths(program: Program) -> list[str]:
+    return top_paths([number for number in parameters_of(program) if number.value])
 
 
 def _checks(entries: list[Any], test: Test) -> Iterator[Check]:

@@ -30,6 +30,10 @@ class Replay:
         if not self._problems:
             raise InputError(f"{path} holds no replies; each line should look like {_FORM}")
 
+    @property
+    def ids(self) -> list[str]:
+        return list(self._problems)
+
     def digest(self, problem_id: str) -> str:
         """A hash of one problem's replies, which edits to other lines leave alone."""
         stages = self._problems.get(problem_id, {})

@@ -25,7 +25,7 @@ class TraceTester:
     async def test(self, program: Program, checks: Sequence[Check]) -> Tested:
         inquirer = Inquirer(program, self.sandbox)
         reach = Reach(inquirer, self.extracted)
-        inquiries = [reach.expected(check) for check in checks] or reach.unexpected()
+        inquiries = [reach.expected(check) for check in checks]
         if self.method.integrality and program.result.fractional:
             inquiries.append(integrality.integer_optimum(inquirer))
         findings: list[Finding | None] = await inquirer.pursue(inquiries)

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from reloop.method.execution import Sandbox
-from reloop.method.expectations import parameters_of
+from reloop.method.expectations import parameter_paths
 from reloop.method.findings import Finding, warnings
 from reloop.method.outline import Change, Group, Outline
 from reloop.method.program import Program
-from reloop.method.sketch import top_paths
 from reloop.method.tester import Tested
 from reloop.method.verifier.inquiry import Inquirer
-from reloop.method.verifier.reach import MOST_UNEXPECTED
 
 _MAY_MOVE = ("misplaced", "direction")
 """To mend these, a repair has to change the constraints that the warning names."""
@@ -92,16 +90,16 @@ async def _lost_parameter(before: Tested, after: Tested, sandbox: Sandbox) -> st
         if f.path and f.kind in _MAY_MOVE
         for n in program.parameter(f.path)
     }
-    paths = [path for path in top_paths(parameters_of(program)) if moving.isdisjoint(program.parameter(path))]
-    paths = paths[:MOST_UNEXPECTED]
-    old, new = await _footprints(program, paths, sandbox), await _footprints(after.program, paths, sandbox)
+    paths = [path for path in parameter_paths(program) if moving.isdisjoint(program.parameter(path))]
+    old, new = await footprints(program, paths, sandbox), await footprints(after.program, paths, sandbox)
     for path, was, now in zip(paths, old, new, strict=True):
         if was and was.changed and not (now and _covers(now, was)):
             return f"`{path}` reaches less of the model than before"
     return None
 
 
-async def _footprints(program: Program, paths: list[str], sandbox: Sandbox) -> list[Change | None]:
+async def footprints(program: Program, paths: list[str], sandbox: Sandbox) -> list[Change | None]:
+    """How the model changes with each parameter."""
     inquirer = Inquirer(program, sandbox)
     nudges = [inquirer.nudge(path, [n for n in program.parameter(path) if n.value]) for path in paths]
     return [nudge.change for nudge in await inquirer.pursue(nudges)]

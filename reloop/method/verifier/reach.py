@@ -1,13 +1,11 @@
 """Does a parameter reach the built model, all of it, and in the right place?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from reloop.method.expectations import parameters_of
 from reloop.method.findings import Check, Finding, Severity
 from reloop.method.numbers import Number
 from reloop.method.outline import Change, Outline
-from reloop.method.sketch import top_paths
 from reloop.method.tester import titled, untestable, without_numbers
 from reloop.method.verifier.coverage import is_dormant, unreached
 from reloop.method.verifier.direction import direction
@@ -15,18 +13,11 @@ from reloop.method.verifier.inquiry import Inquirer, Inquiry, Nudge
 from reloop.method.verifier.places import lines_reached, listed, reached
 from reloop.method.verifier.stand_ins import stand_in
 
-MOST_UNEXPECTED = 200
-
 
 @dataclass(frozen=True)
 class Reach:
     inquirer: Inquirer
     extracted: bool
-
-    def unexpected(self) -> list[Inquiry[Finding | None]]:
-        """With no expectations, nothing says that a parameter has to be used."""
-        numbers = [number for number in parameters_of(self.inquirer.program) if number.value]
-        return [self._softened(Check(path)) for path in top_paths(numbers)[:MOST_UNEXPECTED]]
 
     def expected(self, check: Check) -> Inquiry[Finding | None]:
         program = self.inquirer.program
@@ -48,10 +39,6 @@ class Reach:
         )
         evidence = f"{titled(check)} reaches {reached(outline, nudge.change)}."
         return fault or Finding("pass", "present", evidence, check.path, lines_reached(outline, nudge.change))
-
-    def _softened(self, check: Check) -> Inquiry[Finding | None]:
-        finding = yield from self.expected(check)
-        return replace(finding, severity="info") if finding and finding.severity == "warning" else finding
 
     def _unmoved(self, check: Check, numbers: Sequence[Number], outline: Outline) -> Inquiry[Finding]:
         if any((yield from self.inquirer.shove(check.path, numbers))):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reloop.method.execution import Execution
 from reloop.method.findings import Finding, Severity
 from reloop.method.outline import Family, Outline
-from reloop.method.verifier.places import lines_of, listed
+from reloop.method.verifier.places import lines_of
 
 _ZERO = 1e-9
 

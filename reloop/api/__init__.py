@@ -1,0 +1,85 @@
+"""One program or one problem at a time, with no Ray."""
+
+import asyncio
+import json
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from reloop.api.includes import read_includes
+from reloop.api.result import Coverage, Result
+from reloop.api.solving import solved
+from reloop.api.verifying import verified
+from reloop.config import load_single
+from reloop.errors import InputError, ReLoopError
+from reloop.inputs import MAX_PROBLEM, MAX_PROGRAM, check_data, read_text, too_large
+from reloop.method.execution import Job
+from reloop.method.findings import Check, Finding
+from reloop.method.problem import Problem
+
+__all__ = ["Check", "Coverage", "Finding", "ReLoopError", "Result", "solve", "verify"]
+
+
+def verify(
+    program: str | Path,
+    *,
+    data: dict[str, Any] | None = None,
+    checks: Sequence[Check] = (),
+    problem: str | Path | None = None,
+    include: Sequence[str | Path] = (),
+    settings: Sequence[str] = (),
+) -> Result:
+    """Run a gurobipy program in a sandbox, and test the model that it builds.
+
+    A `str` is the text itself, and a `Path` a file that holds it. `settings` are the command
+    line's `key=value` words. With `problem`, the model that they name lists further checks.
+    """
+    config = load_single(settings)
+    code = _text(program, "the program", MAX_PROGRAM)
+    files = read_includes(include, program.parent if isinstance(program, Path) else Path())
+    statement = None if problem is None else _problem(problem, data)
+    return _wait(verified(Job(code, _checked(data), files=files), checks, statement, config))
+
+
+def solve(problem: str | Path, *, data: dict[str, Any] | None = None, settings: Sequence[str] = ()) -> Result:
+    """Have a model write a program for the problem; then test and repair it.
+
+    `settings` must name the model, as in `["model=claude-opus-4-6"]`.
+    """
+    return _wait(solved(_problem(problem, data), load_single(settings)))
+
+
+def _problem(problem: str | Path, data: dict[str, Any] | None) -> Problem:
+    name = problem.stem if isinstance(problem, Path) else "0"
+    return Problem(name, _text(problem, "the problem", MAX_PROBLEM).strip(), _checked(data))
+
+
+def _text(source: str | Path, what: str, limit: int) -> str:
+    text = read_text(source, limit) if isinstance(source, Path) else source
+    if len(text) > limit:
+        raise too_large(what, limit)
+    if not text.strip():
+        raise InputError(f"{source if isinstance(source, Path) else what} is empty")
+    return text
+
+
+def _checked(data: dict[str, Any] | None) -> dict[str, Any] | None:
+    """As a sandbox will see it: tuples, for one, become lists."""
+    if data is None:
+        return None
+    if not isinstance(data, dict):
+        raise InputError("data must be a dict")
+    check_data(data)
+    return dict(json.loads(json.dumps(data)))
+
+
+def _wait(work: Coroutine[Any, Any, Result]) -> Result:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own loop is running in this one
+            return thread.submit(asyncio.run, work).result()
+    return asyncio.run(work)

@@ -1,0 +1,51 @@
+"""What `verify` and `solve` return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reloop.method.expectations import parameter_paths
+from reloop.method.findings import Finding
+from reloop.method.program import Program
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much was really tested."""
+
+    tested: int
+    """Checks of a parameter that came to a verdict."""
+    untestable: int
+    """Checks that did not."""
+    not_checked: tuple[str, ...]
+    """The program's parameters that no check named."""
+
+
+@dataclass(frozen=True)
+class Result:
+    status: str
+    objective: float | None
+    values: dict[str, float]
+    """The variables that are not zero, by name."""
+    findings: tuple[Finding, ...]
+    coverage: Coverage
+    code: str
+    data: dict[str, Any] | None
+    """What the program finds in `data`."""
+
+    @property
+    def faults(self) -> tuple[Finding, ...]:
+        """The fatal findings and the warnings. Having none proves little where `coverage` is low."""
+        return tuple(finding for finding in self.findings if finding.severity in ("fatal", "warning"))
+
+
+def result_of(program: Program, findings: Sequence[Finding]) -> Result:
+    checked = [finding for finding in findings if finding.path]
+    untestable = sum(finding.severity == "untestable" for finding in checked)
+    covered = {number for finding in checked for number in program.parameter(finding.path or "")}
+    others = tuple(path for path in parameter_paths(program) if covered.isdisjoint(program.parameter(path)))
+    coverage = Coverage(len(checked) - untestable, untestable, others)
+    run = program.result
+    return Result(
+        run.status, run.objective, run.values, tuple(findings), coverage, program.code, program.data
+    )
