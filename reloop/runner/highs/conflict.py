@@ -22,6 +22,7 @@ class Conflict:
     rows: Mask
     general: Mask
     sets: Mask
+    quadratic: Mask
     lower: Mask
     upper: Mask
     minimal: bool = True
@@ -57,16 +58,16 @@ class _Search:
         matrix = formulation.matrix
         # A binary's 0 and 1 are its type, not bounds that could be dropped.
         self.floor, self.ceiling = np.where(binary, 0.0, -np.inf), np.where(binary, 1.0, np.inf)
-        sizes = [len(matrix.row_lower), len(formulation.general), len(formulation.sets), len(matrix.cost)]
-        self.ends = np.cumsum(sizes)
-        constraints = np.ones(self.ends[2], dtype=bool)
+        groups = (matrix.row_lower, formulation.general, formulation.sets, formulation.quadratic, matrix.cost)
+        self.ends = np.cumsum([len(group) for group in groups])
+        constraints = np.ones(self.ends[3], dtype=bool)
         self.everything = np.concatenate(
             [constraints, matrix.lower > self.floor, matrix.upper < self.ceiling]
         )
 
     def parts(self, kept: Mask) -> Conflict:
-        rows, general, sets, lower, upper = np.split(kept, self.ends)
-        return Conflict(rows, general, sets, lower, upper)
+        rows, general, sets, quadratic, lower, upper = np.split(kept, self.ends)
+        return Conflict(rows, general, sets, quadratic, lower, upper)
 
     def start(self) -> Mask:
         """The few rows that a Farkas proof uses, where the linear relaxation is infeasible already."""
@@ -76,7 +77,7 @@ class _Search:
             return self.everything
         rows = multipliers != 0
         columns = matrix.rows[rows].getnnz(axis=0) > 0
-        rules = np.zeros(self.ends[2] - self.ends[0], dtype=bool)
+        rules = np.zeros(self.ends[3] - self.ends[0], dtype=bool)
         proof: Mask = self.everything & np.concatenate([rows, rules, columns, columns])
         return proof if self.is_infeasible(proof) else self.everything
 
@@ -92,7 +93,8 @@ class _Search:
             upper=np.where(parts.upper, whole.matrix.upper, self.ceiling),
         )
         general, sets = tuple(compress(whole.general, parts.general)), tuple(compress(whole.sets, parts.sets))
-        part = replace(whole, matrix=matrix, general=general, sets=sets)
+        quadratic = tuple(compress(whole.quadratic, parts.quadratic))
+        part = replace(whole, matrix=matrix, general=general, sets=sets, quadratic=quadratic)
         solution = run(linearise(part)[0] if part.rules else matrix.without_idle_columns(), self.limits)
         if solution.status in (GRB.INFEASIBLE, GRB.INF_OR_UNBD):
             return True

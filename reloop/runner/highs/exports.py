@@ -49,7 +49,7 @@ def json_solution(model: Any, results: Results) -> str:
 def fixed(model: Any, results: Results) -> Any:
     """The linear model that is left when each integer variable keeps its value."""
     if results.formulation.rules:
-        raise Unsupported("fixed() on a model with general, SOS or semi-continuous parts")
+        raise Unsupported("fixed() on a model with general, quadratic, SOS or semi-continuous parts")
     linear = model.relax()
     for original, copy in zip(model.getVars(), linear.getVars(), strict=False):
         if original.VType != GRB.CONTINUOUS:
@@ -63,6 +63,7 @@ def _conflict_as_lp(model: Any) -> str:
         part.setObjective(0)
         for name, members in (
             ("IISConstr", part.getConstrs()),
+            ("IISQConstr", part.getQConstrs()),
             ("IISGenConstr", part.getGenConstrs()),
             ("IISSOS", part.getSOSs()),
         ):
@@ -71,7 +72,7 @@ def _conflict_as_lp(model: Any) -> str:
             )
         part.update()
         for original, copy in zip(model.getVars(), part.getVars(), strict=True):
-            if not (original.IISLB or original.IISUB or part.getCol(copy).size() or part.IsMIP):
+            if not (original.IISLB or original.IISUB or part.getCol(copy).size() or part.IsMIP or part.IsQCP):
                 part.remove(copy)
             elif copy.VType != GRB.BINARY:
                 copy.LB = original.LB if original.IISLB else -GRB.INFINITY

@@ -7,7 +7,7 @@ import numpy as np
 from gurobipy import GRB
 
 from .matrix import Matrix, read_matrix
-from .rules import Either, Extreme, Indicator, Rule, Side, Term, Window, equal
+from .rules import Always, Either, Extreme, Indicator, Rule, Side, Term, Window, equal
 from .unsupported import Unsupported
 
 _LARGEST_DENSE_HESSIAN = 2000
@@ -22,26 +22,30 @@ class Formulation:
     """One for each SOS constraint."""
     domains: tuple[Rule, ...] = ()
     """One for each semi-continuous or semi-integer variable."""
+    quadratic: tuple[Rule, ...] = ()
+    """One for each quadratic constraint. Only those with no quadratic term get this far."""
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        return self.general + self.sets + self.domains
+        return self.general + self.sets + self.domains + self.quadratic
 
 
 def read_formulation(model: Any) -> Formulation:
     model.update()
     _refuse_what_has_no_translation(model)
+    quadratic = tuple(_linear_after_all(model, constraint) for constraint in model.getQConstrs())
     matrix = read_matrix(model)
     domains = _open_semi_continuous(model, matrix)
     general = tuple(_general(model, constraint) for constraint in model.getGenConstrs())
     if matrix.hessian is not None:
         _require_convex(matrix, model.IsMIP)
-    return Formulation(matrix, general, tuple(_sos(model, sos) for sos in model.getSOSs()), domains)
+    sets = tuple(_sos(model, sos) for sos in model.getSOSs())
+    return Formulation(matrix, general, sets, domains, quadratic)
 
 
 def _refuse_what_has_no_translation(model: Any) -> None:
     present = {
-        "quadratic constraints": model.NumQConstrs,
+        "duals of quadratic constraints (QCPDual)": model.NumQConstrs and model.Params.QCPDual,
         "nonlinear constraints": model.NumNLConstrs,
         "multiple objectives (setObjectiveN)": model.IsMultiObj,
         "piecewise-linear objectives (setPWLObj)": model.NumPWLObjVars,
@@ -79,18 +83,29 @@ def _open_semi_continuous(model: Any, matrix: Matrix) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
+def _linear_after_all(model: Any, constraint: Any) -> Rule:
+    """Programs often add up linear terms in a `QuadExpr`, and Gurobi then files the row as quadratic."""
+    row = model.getQCRow(constraint)
+    if any(weight for weight, _, _ in row.quadTerms()):
+        raise Unsupported("quadratic constraints")
+    return Always("a quadratic constraint", _sides(row.getLinExpr(), constraint.QCSense, constraint.QCRHS))
+
+
+def _sides(expression: Any, sense: str, right: float) -> tuple[Side, ...]:
+    weights: dict[int, float] = {}
+    for weight, variable in expression.linTerms():
+        weights[variable.index] = weights.get(variable.index, 0.0) + weight
+    at_most, at_least = equal(weights, right - expression.getConstant())
+    return {GRB.LESS_EQUAL: (at_most,), GRB.GREATER_EQUAL: (at_least,)}.get(sense, (at_most, at_least))
+
+
 def _general(model: Any, constraint: Any) -> Rule:
     kind = constraint.GenConstrType
     name = next(name for name in dir(GRB) if name.startswith("GENCONSTR_") and getattr(GRB, name) == kind)
     feature = f"a general constraint of type {name.removeprefix('GENCONSTR_')}"
     if kind == GRB.GENCONSTR_INDICATOR:
         switch, value, expression, sense, right = model.getGenConstrIndicator(constraint)
-        weights: dict[int, float] = {}
-        for weight, variable in expression.linTerms():
-            weights[variable.index] = weights.get(variable.index, 0.0) + weight
-        at_most, at_least = equal(weights, right - expression.getConstant())
-        sides = {GRB.LESS_EQUAL: (at_most,), GRB.GREATER_EQUAL: (at_least,)}.get(sense, (at_most, at_least))
-        return Indicator(feature, switch.index, int(value), sides)
+        return Indicator(feature, switch.index, int(value), _sides(expression, sense, right))
     if kind == GRB.GENCONSTR_ABS:
         result, operand = model.getGenConstrAbs(constraint)
         return Extreme(feature, result.index, 1, (Term(operand.index), Term(operand.index, -1.0)))

@@ -32,9 +32,9 @@ def _forget(model_id: int) -> None:
 
 @functools.cache
 def _install() -> None:
-    for kind in (gp.Var, gp.Constr, gp.GenConstr, gp.SOS):
+    for kind in (gp.Var, gp.Constr, gp.QConstr, gp.GenConstr, gp.SOS):
         _wrap(kind, "getAttr", _member_attribute)
-    for matrix_kind in (gp.MVar, gp.MConstr, gp.MGenConstr):
+    for matrix_kind in (gp.MVar, gp.MConstr, gp.MQConstr, gp.MGenConstr):
         _wrap(matrix_kind, "getAttr", _matrix_attribute)
     for name in ("optimize", "optimizeAsync", "reset", "dispose", "close", "feasRelax", "feasRelaxS"):
         _wrap(gp.Model, name, _discarding)

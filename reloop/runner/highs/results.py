@@ -20,6 +20,7 @@ _OWNED = {
     gp.Constr: ("slack", "pi", "iisconstr"),
     gp.GenConstr: ("iisgenconstr",),
     gp.SOS: ("iissos",),
+    gp.QConstr: ("qcslack", "iisqconstr"),
 }
 OWNERS = {name: kind for kind, names in _OWNED.items() for name in names}
 """Attributes with one value for each variable or constraint, in lower case."""
@@ -44,8 +45,9 @@ class Results:
             gp.Constr: model.getConstrs(),
             gp.GenConstr: model.getGenConstrs(),
             gp.SOS: model.getSOSs(),
+            gp.QConstr: model.getQConstrs(),
         }
-        self.attributes = self._whole_model(runtime) | self._each_member()
+        self.attributes = self._whole_model(runtime) | self._each_member(model)
         """What is missing here is left to Gurobi, which raises as it does for a model with no solution."""
 
     @cached_property
@@ -105,16 +107,22 @@ class Results:
         worst = {name: float(excess.max(initial=0.0)) for name, excess in excesses.items()}
         return worst | {"maxvio": max(worst.values())}
 
-    def _each_member(self) -> dict[str, Any]:
+    def _each_member(self, model: Any) -> dict[str, Any]:
         solution, matrix = self.solution, self.formulation.matrix
         arrays = {"x": solution.values, "unbdray": solution.ray}
         if solution.values is not None:
             right = np.where(np.isfinite(matrix.row_lower), matrix.row_lower, matrix.row_upper)
             arrays["slack"] = right - matrix.rows @ solution.values
+            arrays["qcslack"] = np.array([_slack(model, row, solution.values) for row in model.getQConstrs()])
         if not self.mixed:
             arrays |= {"pi": solution.duals, "rc": solution.reduced_costs}
         lists = {name: array.tolist() for name, array in arrays.items() if array is not None}
         return lists | dict.fromkeys(("xn", "poolnx"), lists.get("x"))
+
+
+def _slack(model: Any, row: Any, values: Floats) -> float:
+    terms = model.getQCRow(row).getLinExpr().linTerms()
+    return float(row.QCRHS - sum(weight * values[variable.index] for weight, variable in terms))
 
 
 def _gap(objective: float | None, bound: float | None) -> float:
@@ -130,6 +138,7 @@ def _conflict_attributes(conflict: Conflict) -> dict[str, Any]:
         "iisconstr": conflict.rows,
         "iisgenconstr": conflict.general,
         "iissos": conflict.sets,
+        "iisqconstr": conflict.quadratic,
         "iislb": conflict.lower,
         "iisub": conflict.upper,
     }

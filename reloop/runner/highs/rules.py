@@ -47,6 +47,19 @@ class Rule(Protocol):
 
 
 @dataclass(frozen=True)
+class Always:
+    feature: str
+    sides: tuple[Side, ...]
+
+    def write(self, writer: Writer) -> None:
+        for side in self.sides:
+            writer.require(side)
+
+    def holds(self, values: Floats) -> bool:
+        return True  # its rows are never left out
+
+
+@dataclass(frozen=True)
 class Indicator:
     feature: str
     switch: int

@@ -107,7 +107,7 @@ def check_ray(model):
 def check_iis(model):
     """Gurobi finds the set infeasible, and feasible without any one member."""
     model.computeIIS()
-    names = ("IISConstr", "IISGenConstr", "IISSOS", "IISLB", "IISUB")
+    names = ("IISConstr", "IISQConstr", "IISGenConstr", "IISSOS", "IISLB", "IISUB")
     members = {(name, place) for name in names for place, flag in enumerate(model.getAttr(name)) if flag}
     assert is_infeasible(model, members)
     if model.IISMinimal:
@@ -119,6 +119,7 @@ def is_infeasible(model, members):
         part.setObjective(0)
         groups = {
             "IISConstr": part.getConstrs(),
+            "IISQConstr": part.getQConstrs(),
             "IISGenConstr": part.getGenConstrs(),
             "IISSOS": part.getSOSs(),
         }
@@ -129,6 +130,10 @@ def is_infeasible(model, members):
                 variable.LB = -math.inf
             if variable.VType in "CI" and ("IISUB", place) not in members:
                 variable.UB = math.inf
+        part.update()
+        for row in part.getQConstrs():  # as such, with free variables, they defeat Gurobi's barrier method
+            part.addLConstr(part.getQCRow(row).getLinExpr(), row.QCSense, row.QCRHS)
+            part.remove(row)
         part.optimize()
         return part.Status == GRB.INFEASIBLE
 
@@ -151,6 +156,26 @@ def test_the_solvers_agree_on_linear_and_integer_models(new_model, kinds):
 def test_general_constraints_on_bounded_variables_are_translated_exactly(new_model, seed):
     rng = random.Random(seed)
     check_agreement(add_general(random_model(new_model(), rng, "CCI", boxed=True), rng))
+
+
+def test_linear_rows_that_are_written_as_quadratic_ones_are_solved(new_model):
+    seen = Counter()
+
+    @settings(max_examples=60)
+    @given(seeds)
+    def agree(seed):
+        rng = random.Random(seed)
+        model = random_model(new_model(), rng, rng.choice(["C", "CIB"]), boxed=True)
+        sides = [linear(rng, model.getVars()) + 1 for _ in range(rng.randint(1, 2))]
+        rows = [model.addQConstr(gp.QuadExpr(side), rng.choice("<<>="), 3) for side in sides]
+        model.update()
+        assert model.NumQConstrs == len(rows)
+        seen[status := check_agreement(model)] += 1
+        if status == GRB.OPTIMAL:
+            assert [row.QCSlack for row in rows] == pytest.approx([3 - side.getValue() for side in sides])
+
+    agree()
+    assert set(seen) == {GRB.OPTIMAL, GRB.INFEASIBLE}
 
 
 def add_squares(model, rng):

@@ -10,6 +10,7 @@ from reloop.runner import highs
     ("step", "feature"),
     [
         ("m.addConstr(x * y <= 1)", "quadratic constraints"),
+        ("m.addConstr(gp.QuadExpr(x) <= 1), m.setParam('QCPDual', 1)", "QCPDual"),
         ("m.addConstr(y == gp.nlfunc.exp(x))", "nonlinear constraints"),
         ("m.setNLObj(gp.nlfunc.exp(x))", "nonlinear objectives"),
         ("m.addGenConstrPWL(x, y, [0, 1, 2], [0, 2, 1])", "type PWL"),
