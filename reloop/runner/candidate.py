@@ -1,11 +1,11 @@
 """Executes a program in this process and says how it ended."""
 
-import contextlib
 import linecache
 import os
 import random
 import re
 import sys
+import tempfile
 import traceback
 import types
 from pathlib import Path
@@ -59,14 +59,12 @@ def run(
 
 def _move_in(folder: Path, job: dict[str, Any]) -> None:
     os.chdir(folder)
-    os.environ["HOME"] = os.environ["TMPDIR"] = str(folder)
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
     if job["licence"] is not None:
         os.environ["GRB_LICENSE_FILE"] = str(folder.parent / LICENCE)
     sys.path.insert(0, str(folder))
     sys.argv = [FILENAME]
     random.seed(job["seed"])
-    with contextlib.suppress(OSError):  # when memory runs out, the kernel should spare the runner
-        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _edited(data: Any, edits: list[tuple[list[Any], Any]]) -> Any:

@@ -14,6 +14,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
+from . import kernel
+
 _MB = 1 << 20
 _MAX_REPORT = 256 * _MB
 _KEPT_OUTPUT = 4000
@@ -92,6 +94,7 @@ def _become_candidate(
             os.close(source)
         for reader in readers:
             os.close(reader)
+        kernel.expose_candidate()
         _set_limits(limits)
         work(Report(os.fdopen(writers[2], "wb")))
     except BaseException:

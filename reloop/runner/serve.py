@@ -4,7 +4,6 @@ Standard input stays open for as long as the job's owner lives.
 """
 
 import contextlib
-import ctypes
 import importlib
 import json
 import os
@@ -13,20 +12,15 @@ import sys
 from functools import partial
 from typing import Any
 
-from . import candidate
+from . import candidate, kernel
 from .fork import OwnerGone, supervise
 from .scratch import scratch_folder
-
-_PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
 
 
 def _protect_self() -> None:
     # As process 1, the runner then receives no signal from a candidate.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if sys.platform == "linux":
-        prctl = ctypes.CDLL(None).prctl
-        prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # keeps candidates out of our memory and output
-        prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # their orphans become ours to end
+    kernel.protect_runner()
 
 
 def _preload(job: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from reloop.errors import InfrastructureError, SetupError
 from reloop.method.execution import Job
+from reloop.sandbox.protocol import read_licence
 from reloop.sandbox.running import execute, prepare
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sandbox.source import runner_digest
@@ -25,6 +26,7 @@ def select(settings: SandboxSettings, *, bundled: bool = False) -> SandboxSettin
     """Settle `auto` and prove the sandbox with a solve. Only `bundled` programs may fall back to none."""
     if sys.platform == "win32":
         raise SetupError("ReLoop's sandboxes need Linux or macOS: on Windows, use WSL")
+    read_licence(settings)  # an unreadable one is no reason to try another kind
     if settings.kind != "auto":
         check(settings)
         notice(f"Sandbox: {settings.kind}" + (f" ({_NO_ISOLATION})" if settings.kind == "process" else ""))

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -111,6 +112,7 @@ def _exchange(identifier: str, request: bytes, seconds: float) -> Answer:
     stream = api.attach_socket(identifier, params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
     connection = getattr(stream, "_sock", stream)
     received = {STDOUT: bytearray(), STDERR: bytearray()}
+    deadline = time.monotonic() + seconds
     timer = threading.Timer(seconds, _remove, [identifier])
     timer.daemon = True
     timer.start()
@@ -121,7 +123,9 @@ def _exchange(identifier: str, request: bytes, seconds: float) -> Answer:
             received[source] += chunk
             if len(received[source]) > MAX_ANSWER:
                 break
-        return Answer(bytes(received[STDOUT]), bytes(received[STDERR]), timed_out=timer.finished.is_set())
+        return Answer(
+            bytes(received[STDOUT]), bytes(received[STDERR]), timed_out=time.monotonic() >= deadline
+        )
     finally:
         timer.cancel()
         stream._response.close()

@@ -76,14 +76,26 @@ def _exists(client: docker.DockerClient, name: str) -> bool:
 
 
 def _build_packages(client: docker.DockerClient, base: str, requirements: list[str], name: str) -> None:
-    # This pulls the base image if it is missing.
-    described = client.containers.run(
-        base, ["-c", _DESCRIBE], entrypoint="python3", network_mode="none", remove=True
-    )
+    described = _describe(client, base)
     with tempfile.TemporaryDirectory(prefix="reloop-image-") as context:
-        _download([*requirements, "pip"], Path(context, "wheels"), described.decode().split())
+        _download([*requirements, "pip"], Path(context, "wheels"), described)
         Path(context, "wheels", "requirements.txt").write_text("\n".join(requirements))
         _build(client, context, "packages.Dockerfile", base, name)
+
+
+def _describe(client: docker.DockerClient, base: str) -> list[str]:
+    """The versions of an image's Python and glibc, and its processor."""
+    if not _exists(client, base):
+        client.images.pull(base)
+    container = client.containers.create(
+        base, ["-c", _DESCRIBE], entrypoint="python3", network_mode="none", log_config={"type": "json-file"}
+    )
+    try:
+        container.start()
+        container.wait()
+        return list(container.logs(stderr=False).decode().split())
+    finally:
+        container.remove(force=True)
 
 
 def _download(requirements: list[str], folder: Path, described: list[str]) -> None:

@@ -48,7 +48,7 @@ def deadline(settings: SandboxSettings, job: Job) -> float:
 def request(settings: SandboxSettings, job: Job, most_values: int) -> bytes:
     message = {
         **asdict(settings),
-        "licence": _licence(settings),
+        "licence": read_licence(settings),
         "code": job.code,
         "data": job.data,
         "files": job.files,
@@ -61,7 +61,9 @@ def request(settings: SandboxSettings, job: Job, most_values: int) -> bytes:
 
 
 def _executions(job: Job) -> list[dict[str, Any]]:
-    base: list[dict[str, Any]] = [{"base": True, "mode": job.mode, "code": None, "edits": []}] if job.mode else []
+    base: list[dict[str, Any]] = (
+        [{"base": True, "mode": job.mode, "code": None, "edits": []}] if job.mode else []
+    )
     return base + [{"base": False, **vars(probe)} for probe in job.probes]
 
 
@@ -73,7 +75,7 @@ def _preload(settings: SandboxSettings, job: Job) -> list[str]:
     return modules
 
 
-def _licence(settings: SandboxSettings) -> str | None:
+def read_licence(settings: SandboxSettings) -> str | None:
     if settings.licence is None:
         return None
     try:
@@ -108,7 +110,7 @@ def _execution(adapter: TypeAdapter[Execution], result: dict[str, Any]) -> Execu
 
 def _without_secrets(settings: SandboxSettings, stdout: bytes) -> bytes:
     """A program or a solver's log may quote the licence, and results get published."""
-    licence = base64.b64decode(_licence(settings) or "")
+    licence = base64.b64decode(read_licence(settings) or "")
     secret = rb"(?im)^\s*\w*(?:KEY|SECRET|PASSWORD|ACCESSID|TOKEN)\s*=\s*([\w-]{8,})"
     for value in re.findall(secret, licence):
         stdout = stdout.replace(value, b"[licence]")
