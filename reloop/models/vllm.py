@@ -19,6 +19,7 @@ _DEFAULT_ENVIRONMENT = {
     "VLLM_LOGGING_STREAM": "ext://sys.stderr",  # Standard output may be `--json`.
 }
 _OVERFLOW = re.compile(r"maximum (context|model) length")
+_LOGGED_ERROR = re.compile(r"\bERROR .*?\] ([\w.]*(?:Error|Exception): .+)")
 
 
 class EngineDied(InfrastructureError):
@@ -117,6 +118,11 @@ def _start(settings: ModelSettings) -> Any:
         "disable_log_stats": True,
     }
     return AsyncLLM.from_engine_args(AsyncEngineArgs(**{**arguments, **options.engine}))
+
+
+def logged_errors(log: str) -> list[str]:
+    """The first exceptions in vLLM's log. What an engine's own process raised is told nowhere else."""
+    return [error[:600] for error in dict.fromkeys(_LOGGED_ERROR.findall(log))][:3]
 
 
 def _cause(error: BaseException) -> str:

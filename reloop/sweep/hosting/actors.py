@@ -3,17 +3,18 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
 
-from reloop.errors import InfrastructureError, ReLoopError
+from reloop.errors import InfrastructureError, ReLoopError, SetupError
 from reloop.method.chat import Reply, Request
 from reloop.models import api_model
 from reloop.models.api import ApiModel
 from reloop.models.settings import ModelSettings
-from reloop.models.vllm import Engine, EngineDied
+from reloop.models.vllm import Engine, EngineDied, logged_errors
 
 RESTARTS = 3
 """How many deaths of its actor one request outlives. It may be their cause."""
@@ -40,10 +41,22 @@ class EngineActor:
         self._engine = Engine(settings)
 
     async def complete(self, settings: ModelSettings, request: Request) -> Reply | ReLoopError:
-        return await _as_value(self._engine.complete_as(settings, request))
+        answer = await _as_value(self._engine.complete_as(settings, request))
+        if isinstance(answer, SetupError | EngineDied):
+            # vLLM says "see above", but an actor's output is not shown, and ends with a private Ray.
+            causes = logged_errors(_own_log())
+            answer.args = ("\n  vLLM logged ".join([str(answer), *causes]),)
+        return answer
 
     async def close(self) -> None:
         await self._engine.aclose()
+
+
+def _own_log() -> str:
+    try:
+        return Path(ray._private.worker.global_worker.get_err_file_path()).read_text(errors="replace")
+    except OSError:
+        return ""
 
 
 async def _as_value(reply: Awaitable[Reply]) -> Reply | ReLoopError:

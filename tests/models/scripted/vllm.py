@@ -66,6 +66,9 @@ class AsyncLLM:
             break
         self.running -= 1
         if self.errored:
+            print(
+                "(EngineCore) ERROR [core.py:1] torch.OutOfMemoryError: no room", file=sys.stderr, flush=True
+            )
             raise EngineDeadError("the engine core has stopped")
         words = (self.script["reply"] or f"{self.folder.name}: {prompt['text']}").split(" ")
         kept = words[: parameters["max_tokens"]]

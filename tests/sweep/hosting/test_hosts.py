@@ -204,7 +204,7 @@ def test_a_request_that_kills_every_engine_is_an_error(weights, monkeypatch):
     monkeypatch.setattr(actors, "RESTARTS", 1)
     model = weights.model("m", vllm={"device": "cpu"})
     weights.doom("m", engines=5)
-    with pytest.raises(InfrastructureError, match="the engine core has stopped") as caught:
+    with pytest.raises(InfrastructureError, match=r"stopped\s+vLLM logged .*MemoryError: no room") as caught:
         run(all_turns([model], count=1), [model])
     assert (caught.value.status, len(weights.events("load"))) == ("engine_error", 2)
 

@@ -10,12 +10,12 @@ from threading import Event
 import pytest
 
 from tests.sweep.hosting.processes import titled, wait_until_no_model_runs
-from tests.sweep.sweeping import answers, program, rows, sweep, write_lines
+from tests.sweep.sweeping import answers, benchmark, program, rows, sweep, write_lines
 from tests.sweep.watching import wait_until
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("shared_ray")]
 
-MODEL = (
+SETTINGS = (
     "model=vllm:HuggingFaceTB/SmolLM2-135M-Instruct",
     "model.vllm.device=cpu",
     "model.vllm.dtype=float32",
@@ -23,6 +23,7 @@ MODEL = (
     "model.vllm.engine.enforce_eager=true",
     "model.max_tokens=48",
     "model.concurrency=2",
+    "sandbox=bubblewrap",
 )
 LONG_PROGRAM = program(1, "\n".join(f"crates_{number} = {number}" for number in range(12)))
 PROBLEMS = [
@@ -43,7 +44,7 @@ def kill_the_engine_after_its_first_reply(cache, over):
 def test_a_sweep_outlives_a_killed_engine_and_then_needs_none(tmp_path):
     (tmp_path / "copy.txt").write_text("Repeat this code exactly.\n{problem}")
     settings = (
-        *MODEL,
+        *SETTINGS,
         f"model.template={tmp_path / 'copy.txt'}",
         f"benchmark={write_lines(tmp_path / 'programs.jsonl', PROBLEMS)}",
         f"cache={tmp_path / 'cache'}",
@@ -73,3 +74,11 @@ def test_a_sweep_outlives_a_killed_engine_and_then_needs_none(tmp_path):
     ended = sweep(*settings, f"out={tmp_path / 'cached'}")
     assert (ended.status, "into vLLM" in ended.output) == (0, False), ended.output
     assert answers(tmp_path / "cached") == answers(tmp_path / "first")
+
+
+def test_an_engine_that_cannot_start_stops_the_sweep_with_the_cause(tmp_path):
+    too_small = "model.vllm.engine.num_gpu_blocks_override=2"
+    ended = sweep(*SETTINGS, too_small, benchmark(tmp_path, 1), "ablation=direct", f"out={tmp_path / 'out'}")
+    assert ended.status == 3, ended.output
+    assert "vLLM logged ValueError: To serve at least one request" in ended.output
+    wait_until_no_model_runs()
