@@ -12,9 +12,9 @@ def defects(
         str,
         typer.Option(metavar="KINDS", help="Any of constraint,structure,term,sense,hardcoded. Default: all."),
     ] = "",
-    per_kind: Annotated[
+    per_program: Annotated[
         int | None,
-        typer.Option(min=0, metavar="N", help="At most N random faults of each kind in a program."),
+        typer.Option(min=0, metavar="N", help="At most N random faults in a program."),
     ] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The first N programs of each.")
@@ -34,7 +34,7 @@ def defects(
 
     settings = [word for word in arguments or [] if "=" in word and not Path(word).is_dir()]
     config = load_single(settings)
-    design = design_of(config, faults, trace_only, per_kind, seed)
+    design = design_of(config, faults, trace_only, per_program, seed)
     figures = run([word for word in arguments or [] if word not in settings], limit, design, config)
     if as_json:
         print(json.dumps(figures, indent=2))

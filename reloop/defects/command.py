@@ -19,7 +19,9 @@ from reloop.sandbox import LocalSandbox, select
 from reloop.terminal import console
 
 
-def design_of(config: SingleConfig, kinds: str, trace_only: bool, per_kind: int | None, seed: int) -> Design:
+def design_of(
+    config: SingleConfig, kinds: str, trace_only: bool, per_program: int | None, seed: int
+) -> Design:
     if config.model or config.verifier:
         raise InputError("the defect study asks no model; leave model= out")
     wanted = [kind.strip().lower() for kind in kinds.split(",") if kind.strip()] or get_args(Kind)
@@ -27,7 +29,7 @@ def design_of(config: SingleConfig, kinds: str, trace_only: bool, per_kind: int 
         raise InputError(f"unknown fault {unknown[0]!r}. {nearest(unknown[0], get_args(Kind))}")
     names = ("trace",) if trace_only else tuple(testers(config.method, LocalSandbox(config.sandbox)))
     return Design(
-        config.method, tuple(kind for kind in get_args(Kind) if kind in wanted), names, per_kind, seed
+        config.method, tuple(kind for kind in get_args(Kind) if kind in wanted), names, per_program, seed
     )
 
 

@@ -24,8 +24,8 @@ class Design:
     method: Method
     kinds: tuple[Kind, ...]
     testers: tuple[str, ...]
-    per_kind: int | None = None
-    """Most faults of one kind in one program, drawn at random."""
+    per_program: int | None = None
+    """Most faults in one program, drawn at random."""
     seed: int = 0
 
 
@@ -40,7 +40,7 @@ class Injected:
     kind: Kind
     line: int
     effect: str
-    """It `changes` or `keeps` the answer; `fails`, which L1 catches; or is `idle`, in code that never runs."""
+    """It `changes` or `keeps` the answer, `fails` in L1, or is `idle` and leaves the model alone."""
     found: dict[str, bool] = field(default_factory=dict)
     """By tester."""
     objections: dict[str, str | None] = field(default_factory=dict)
@@ -91,7 +91,7 @@ def _drawn(subject: Subject, traced: Tested, checks: Sequence[Check], design: De
     keys = {str(number.place[0]) for check in checks for number in program.parameter(check.path)}
     possible, draw = faults(program, reached, keys), random.Random(f"{design.seed} {subject.name}")
     draw.shuffle(possible)
-    return [f for kind in design.kinds for f in [f for f in possible if f.kind == kind][: design.per_kind]]
+    return [fault for fault in possible if fault.kind in design.kinds][: design.per_program]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Family(Statement):
     """Variables. Each field counts the members of which it is true."""
 
     continuous: int
+    binary: int
     costed: int
     held_above: int
     """Some constraint limits it from above."""

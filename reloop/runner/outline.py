@@ -73,6 +73,7 @@ def _family(snapshot: Snapshot, members: list[int], held: set[tuple[int, int]]) 
     costed = [j for j in members if snapshot.costs[j] or j in nonlinear]
     return {
         "continuous": sum(snapshot.types[j] == "C" for j in members),
+        "binary": sum(snapshot.types[j] == "B" for j in members),
         "costed": len(costed),
         "held_above": sum((j, 1) in held for j in members),
         "held_below": sum((j, -1) in held for j in members),

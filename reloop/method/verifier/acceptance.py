@@ -93,7 +93,7 @@ async def _lost_parameter(before: Tested, after: Tested, sandbox: Sandbox) -> st
     paths = [path for path in parameter_paths(program) if moving.isdisjoint(program.parameter(path))]
     old, new = await footprints(program, paths, sandbox), await footprints(after.program, paths, sandbox)
     for path, was, now in zip(paths, old, new, strict=True):
-        if was and was.changed and not (now and _covers(now, was)):
+        if was and now and was.changed and not _covers(now, was):
             return f"`{path}` reaches less of the model than before"
     return None
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from reloop.method.numbers import Number, name_of
 from reloop.method.outline import Change
+from reloop.method.program import Program
 from reloop.method.verifier.inquiry import Inquirer, Inquiry, Values, nudged
 
 _MOST_SLICES = 12
@@ -29,6 +30,11 @@ class Slice:
             for keys in zip(*(n.place for n in self.numbers), strict=False)
         ]
         return name_of(tuple(shared)).rstrip(".*")
+
+    def is_entry(self, program: Program) -> bool:
+        """It is numbered, or named in a list of things. Otherwise it may be a record's unneeded field."""
+        listings = [value for value in (program.data or {}).values() if isinstance(value, list)]
+        return isinstance(self.key, int) or any(self.key in listing for listing in listings)
 
 
 def unreached(inquirer: Inquirer, path: str, values: Values, change: Change) -> Inquiry[list[Slice]]:

@@ -89,7 +89,8 @@ class Reach:
     def _partly_used(
         self, check: Check, nudge: Nudge, change: Change, outline: Outline
     ) -> Inquiry[Finding | None]:
-        if change.reshaped or outline.has_callback:
+        # Where no number of the model moved, the parameter only selects, as a list of indices does.
+        if not change.steps or outline.has_callback:
             return None
         parts = yield from unreached(self.inquirer, check.path, nudge.values, change)
         if not parts:
@@ -102,6 +103,8 @@ class Reach:
             f" but changing {listed([f'`{part.name}`' for part in parts])} changes nothing."
         )
         severity: Severity = "warning"
-        if (yield from is_dormant(self.inquirer, check.path, parts)):
+        if check.role == "other" and not all(part.is_entry(self.inquirer.program) for part in parts):
+            severity = "info"
+        elif (yield from is_dormant(self.inquirer, check.path, parts)):
             severity, evidence = "info", f"{evidence} With other data for the same entries, it does."
         return Finding(severity, "partly_used", evidence, check.path, lines_reached(outline, change))
