@@ -23,6 +23,8 @@ _QUIET = {
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
+# At Ray's low default priority, other work on the machine could starve a program into a `timeout`.
+_FULL_PRIORITY = {"RAY_worker_niceness": "0"}
 # A socket's path holds about 100 bytes, of which Ray and our folder's name take 85.
 _LONGEST_TEMP_ROOT = 16
 # Only jobs and replies pass through it. Ray's default would withhold 30% of memory from sandboxes.
@@ -106,7 +108,7 @@ def _start(folder: Path, node: Mapping[str, Any]) -> None:
     ray_constants.ENABLE_RAY_CLUSTER = False  # Ray read its variable on import, which may be long past.
     with patch.multiple(Node, **dict.fromkeys(_UNUSED_PROCESSES, DEFAULT)):
         _init(
-            safe_environment(folder / "home"),
+            {**safe_environment(folder / "home"), **_FULL_PRIORITY},
             address="local",
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
