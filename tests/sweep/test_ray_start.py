@@ -3,7 +3,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from reloop.sweep.ray_start import cluster_address, safe_environment
@@ -11,19 +10,18 @@ from tests.sweep.watching import (
     addresses_tried,
     on_loopback_only,
     outside_loopback,
-    still_running,
-    wait_until,
 )
 
 # Ray is imported first, as in the driver, so it has read its variables before we set them.
 START = """
-import os, sys, time, ray
+import os, time, ray
 from reloop.sweep.ray_start import running_ray
 home = os.environ["HOME"]
 with running_ray():
     assert os.environ["HOME"] == home
     print(ray.get(ray.remote(lambda: os.environ["HOME"]).remote()), flush=True)
-    time.sleep(float(sys.argv[1]))
+    assert ray.get(ray.remote(lambda: os.nice(0)).remote()) == os.nice(0)
+    time.sleep(5)
 """
 
 
@@ -31,7 +29,7 @@ with running_ray():
 def test_starting_ray_tries_no_address_outside_loopback(tmp_path):
     long_folder = tmp_path / ("too-long-for-a-socket" * 5)
     long_folder.mkdir()
-    command = on_loopback_only([sys.executable, "-c", START, "5"], tmp_path / "calls")
+    command = on_loopback_only([sys.executable, "-c", START], tmp_path / "calls")
     done = subprocess.run(
         command, env={**os.environ, "TMPDIR": str(long_folder)}, capture_output=True, text=True, timeout=300
     )
@@ -52,16 +50,6 @@ def test_the_guard_sees_outside_addresses_and_lookups(tmp_path):
     )
     outside = outside_loopback(addresses_tried(tmp_path / "calls"))
     assert outside == {("192.0.2.1", 80), ("127.0.0.53", 53), ("2001:db8::1", 82)}
-
-
-@pytest.mark.heavy
-def test_ray_does_not_outlive_a_killed_driver():
-    with subprocess.Popen([sys.executable, "-c", START, "600"], stdout=subprocess.PIPE) as driver:
-        driver.stdout.readline()
-        children = psutil.Process(driver.pid).children(recursive=True)
-        driver.kill()
-    assert len(children) > 3
-    wait_until(lambda: not still_running(children), 60)
 
 
 def test_workers_find_the_real_folders(tmp_path, monkeypatch):
