@@ -1,0 +1,63 @@
+import asyncio
+from functools import cache
+
+import pytest
+
+from reloop.method.settings import Method
+from reloop.method.verifier import TraceTester
+from tests.method.scripts import CHECKS, SANDBOX, edited, traced, without
+
+BASE = edited("m.optimize()", 'm.addConstr(run.sum() >= 1, name="open")\nm.optimize()')
+FAULTY = without("capacity", BASE)
+LISTED = (CHECKS[1],)
+examined = cache(traced)
+
+
+def objection(before, after, checks=LISTED):
+    return asyncio.run(
+        TraceTester(Method(), SANDBOX).objection(examined(before, checks), examined(after, checks))
+    )
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        without("balance", BASE),
+        edited("make[t] <= data", "make[t] >= data", BASE),
+        edited('["capacity"][t] for t in T', '["capacity"][t] for t in T[:1]', BASE),
+        edited('data["storage"]', "500", BASE),
+    ],
+    ids=range(4),
+)
+def test_an_exact_repair_stands_however_far_the_objective_moves(faulty):
+    assert objection(faulty, BASE, CHECKS) is None
+
+
+def test_a_repair_may_rename_and_reorder():
+    assert objection(FAULTY, BASE.replace('name="', 'name="new_')) is None
+
+
+@pytest.mark.parametrize(
+    ("repair", "reason"),
+    [
+        (FAULTY + "# looked fine\n", "no warning went away"),
+        (without("storage", BASE), "removed or weakened the constraints `storage`"),
+        (without("open", BASE), "removed or weakened the constraints `open`"),
+        (edited('data["storage"] for t in T', 'data["storage"] for t in T[:1]', BASE), "removed or weakened"),
+        (edited('data["storage"]', "1e9", BASE), "`storage` reaches less"),
+        (edited(' + costs["holding"] * stock.sum()', "", BASE), "removed variables from the objective"),
+        (without("setup", BASE), "removed or weakened the constraints `setup`"),
+        (edited("make[t] <= data", "make[t] >= data", BASE), "a new warning appeared"),
+        (f"assert data['capacity'][0] == 70\n{FAULTY}", "could not be tested"),
+        (edited("optimize()", "optimize(lambda model, where: None)", FAULTY), "could not be tested"),
+    ],
+    ids=range(10),
+)
+def test_a_repair_that_loses_something_is_refused(repair, reason):
+    assert reason in objection(FAULTY, repair)
+
+
+def test_deleting_the_variables_that_a_warning_names_is_refused():
+    faulty = without("setup")
+    repair = edited(' + costs["setup"] * run.sum()', "", edited("run = m.addVars", "#", faulty))
+    assert objection(faulty, repair) == "it removed variables"
