@@ -31,13 +31,15 @@ def set_up() -> None:
     print(f"Installing ReLoop into {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
     if not (ENVIRONMENT / "bin" / "pip").exists() and not succeeds(sys.executable, "-m", "venv", ENVIRONMENT):
         sys.exit("Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv.")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f"{ROOT}[test]"):
+    if not succeeds(
+        PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f"{ROOT}[test]"
+    ):
         sys.exit("The installation failed; pip's message is above.")
     stamp.write_text(wanted)
 
 
 def main() -> None:
-    if sys.version_info < (3, 11) or os.name != "posix":  # noqa: UP036
+    if sys.version_info < (3, 11) or os.name != "posix":
         sys.exit("ReLoop needs Python 3.11 or later, on Linux or macOS. On Windows, use WSL.")
     set_up()
     command, *arguments = sys.argv[1:] or ["--help"]

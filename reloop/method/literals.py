@@ -76,7 +76,9 @@ class _Reader:
             if spot.span not in named:
                 yield Number((), value, spot)
             return
-        for child in ast.iter_child_nodes(node):
+        if isinstance(node, ast.expr) and _called(node) == "range":  # counts and indices are not quantities
+            return
+        for child in [node.value] if isinstance(node, ast.Subscript) else ast.iter_child_nodes(node):
             yield from self.unnamed(child, named)
 
     def _bound(self, target: ast.expr, value: ast.expr) -> Iterator[Number]:

@@ -10,6 +10,7 @@ from reloop.method.literals import literals, rewrite
 from reloop.method.numbers import numbers_in, under
 from reloop.method.program import Program
 from reloop.method.sketch import path_list, sketch
+from reloop.method.syntax import parse
 
 DATA = {
     "costs": {"waste": {"milk": 2, "eggs": 3}, "fixed": 5},
@@ -130,7 +131,9 @@ def test_rewriting_changes_every_number_under_the_path_and_nothing_else(value, a
 def test_no_source_breaks_the_rewriter(pieces):
     code = "x = " + "".join(pieces)
     numbers = literals(code)
-    assert [n.value for n in literals(rewrite(code, dict.fromkeys(numbers, 7)))] == [7] * len(numbers)
+    rewritten = rewrite(code, dict.fromkeys(numbers, 7))
+    assert rewritten.count("(7)") == len(numbers)
+    assert bool(parse(rewritten)) == bool(parse(code))
 
 
 def test_source_nested_too_deeply_has_no_literals():

@@ -50,5 +50,6 @@ def _twins(check: Check, numbers: Sequence[Number], others: Sequence[Number]) ->
 def _reaches(inquirer: Inquirer, name: str, numbers: Sequence[Number]) -> Inquiry[bool]:
     if not numbers:
         return False
+    # A count that happens to have the same value changes the model's shape, and none of its numbers.
     nudge = yield from inquirer.nudge(name, numbers)
-    return bool(nudge.change and nudge.change.changed)
+    return bool(nudge.change and nudge.change.steps)

@@ -1,0 +1,70 @@
+import asyncio
+import json
+
+import pytest
+
+from reloop.defects.inject import faults
+from reloop.defects.study import Design, study
+from reloop.defects.subjects import Subject, used_parameters
+from reloop.defects.tally import tally
+from reloop.method.settings import Method
+from tests.method.scripts import CHECKS, DATA, PLANT, SANDBOX, program, without
+from tests.support import reloop
+
+
+def test_each_fault_changes_one_line_and_moves_none():
+    found = faults(program(PLANT), {7, 8, 9}, {"storage"})
+    assert [(fault.line, fault.kind) for fault in found] == [
+        (7, "constraint"),
+        (8, "constraint"),
+        (8, "sense"),
+        (9, "constraint"),
+        (9, "hardcoded"),
+        (9, "sense"),
+        (10, "sense"),
+        (10, "structure"),
+        *[(12, "term")] * 3,
+    ]
+    for fault in found:
+        pairs = zip(PLANT.splitlines(), fault.code.splitlines(), strict=True)
+        assert [line for line, (old, new) in enumerate(pairs, 1) if old != new] == [fault.line]
+
+
+def test_the_stand_in_expects_only_what_is_used():
+    checks = asyncio.run(used_parameters(program(without("storage")), SANDBOX))
+    assert [(check.path, check.role) for check in checks] == [
+        (check.path, check.role) for check in CHECKS if check.path != "storage"
+    ]
+
+
+def test_the_tally_counts_each_tester_apart():
+    design = Design(Method(), ("constraint",), ("trace", "threshold x0.001", "two-way"))
+    subjects = [
+        Subject("plant", PLANT, DATA, CHECKS[:3]),
+        Subject("wrong", without("setup"), DATA, CHECKS[:3], correct=False),
+        Subject("broken", "1 / 0", None),
+    ]
+    figures = tally([asyncio.run(study(subject, design, SANDBOX)) for subject in subjects], design)
+    trace, threshold, two_way = figures["testers"].values()
+    assert trace["found"]["constraint"] == {"changes": {"count": 2, "of": 2}, "keeps": {"count": 1, "of": 1}}
+    # Restoring the balance moves the objective from 0 to 845, which the 4% guard refuses.
+    assert [tester["repairs_accepted"]["count"] for tester in (trace, threshold)] == [3, 2]
+    assert [tester["wrong_warned"]["count"] for tester in (trace, threshold)] == [1, 0]
+    assert [tester["solver_calls"] for tester in (trace, threshold, two_way)] == [0, 3, 6]
+    assert list(figures["errors"]) == ["broken"]
+
+
+def test_an_unknown_fault_is_named():
+    done = reloop("defects", "--faults", "terms")
+    assert done.returncode == 2
+    assert "term" in done.stderr
+
+
+@pytest.mark.heavy
+def test_every_omitted_objective_term_of_the_retail_reference_is_found():
+    done = reloop(
+        "defects", "retail", "--limit=1", "--faults=term", "--trace-only", "--json", "sandbox=process"
+    )
+    trace = json.loads(done.stdout)["testers"]["trace"]
+    assert sum(share["count"] for share in trace["found"]["term"].values()) == 4
+    assert (trace["false_alarms"], trace["repairs_accepted"]) == (0, {"count": 4, "of": 4})
