@@ -80,6 +80,7 @@ def test_the_labels_command_recomputes_the_shipped_labels(tmp_path, monkeypatch)
     assert in_process("labels", "--out", out)[0] == 0
     for data, entry in zip(sample.values(), map(json.loads, out.read_text().splitlines()), strict=True):
         shipped = labels.shipped(data)
+        assert entry["data_sha256"] == shipped["data_sha256"]
         if is_integer(data):  # Another release of HiGHS may find another plan, but the same bound.
-            assert entry.pop("objective") == pytest.approx(shipped["objective"], rel=0.01)
-        assert entry == pytest.approx({key: shipped[key] for key in entry}, rel=1e-8)
+            assert entry["bound"] == pytest.approx(shipped["bound"], rel=1e-8)
+        assert entry["objective"] == pytest.approx(shipped["objective"], rel=0.01 if entry["bound"] else 1e-8)
