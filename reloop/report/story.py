@@ -1,6 +1,7 @@
 """One item's story as a list of parts, which the terminal and the page both show."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import unified_diff
@@ -186,8 +187,10 @@ def _subject(finding: Finding) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    lines = f", line{'s' * (len(finding.lines) > 1)} {', '.join(map(str, finding.lines))}"
-    place = _subject(finding) + (lines if finding.lines else "")
+    unsaid = [
+        str(line) for line in finding.lines if not re.search(rf"\blines? [\d, ]*\b{line}\b", finding.evidence)
+    ]
+    place = _subject(finding) + (f", line {', '.join(unsaid)}" if unsaid else "")
     # Indented, so that no line of the evidence can pass for a finding.
     return f"{finding.severity.upper()} {place}: {finding.evidence}".replace("\n", "\n    ")
 

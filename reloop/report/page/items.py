@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ def _facts(series: Series, slot: Slot) -> dict[str, Any]:
         "status": inert(row.status) if row else "",
         "objective": figure(row.objective) if row else "",
         "reference": reference(row) if row else "",
-        "tokens": tokens(row) if row else None,
+        "tokens": (tokens(row) or None) if row else None,
         "events": _events(row) if row else [],
     }
 
@@ -87,7 +88,7 @@ def _bundle(stories: list[list[Part]]) -> str:
         [
             [
                 *(part.kind, part.tone, inert(part.title), inert(part.lead)),
-                [lines.setdefault(line, len(lines)) for line in part.body.replace("\r\n", "\n").split("\n")],
+                [lines.setdefault(line, len(lines)) for line in re.split(r"\r?\n", part.body.rstrip())],
             ]
             for part in story
         ]
