@@ -1,4 +1,4 @@
-"""From a problem's text to its solution. Pass model=claude-opus-4-6 to replace the demo's recorded replies."""
+"""From a text to its solution. Pass model=claude-opus-4-6 in place of the recorded demo replies."""
 
 import sys
 from pathlib import Path
