@@ -1,0 +1,75 @@
+"""Sandbox calls on recorded programs for MAMO-ComplexLP."""
+
+import itertools
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from bench import baseline
+from bench.measurement import ISOLATING, CannotMeasure, Measurement, Stopwatch, ready, speed_up
+from reloop.method.chat import Reply
+from reloop.method.execution import Job
+from reloop.method.expectations import parameter_paths
+from reloop.method.program import Program
+from reloop.method.replies import find_object, find_program
+from reloop.method.threshold import scaled
+from reloop.sandbox import execute
+from reloop.sandbox.settings import Kind
+
+_REPLIES = "replies/mamo_complex.claude-opus-4-5.jsonl"
+_PROBES = 20
+_FACTORS = (0.001, 100, 0.01, 0.5, 2)
+_TARGETS = {"bubblewrap": 6, "docker": 2}
+
+
+def probes(small: bool) -> Iterator[Measurement]:
+    jobs = _jobs(2 if small else 20)
+    for kind in ISOLATING:
+        work = f"{len(jobs)} programs, {1 + _PROBES} executions a call, {kind}"
+        yield speed_up(work, *_race(jobs, kind), _TARGETS[kind])
+
+
+def l1(small: bool) -> Iterator[Measurement]:
+    jobs = [replace(job, probes=()) for job in _jobs(2 if small else 20)]
+    for kind in ISOLATING:
+        yield speed_up(f"{len(jobs)} programs, one execution a call, {kind}", *_race(jobs, kind), None)
+
+
+def _race(jobs: list[Job], kind: Kind) -> tuple[Stopwatch, Stopwatch]:
+    settings, ours, theirs = ready(kind), Stopwatch(), Stopwatch()
+    for job in jobs:
+        with ours.running():
+            done = execute(settings, job)
+        with theirs.running():
+            printed = baseline.outputs(job)
+        baseline.require_same([result.printed_objective for result in (done.base, *done.probes)], printed)
+    return ours, theirs
+
+
+@cache
+def _jobs(count: int) -> list[Job]:
+    """The first usable program of each of `count` equal parts of the file, which is sorted by topic."""
+    path = Path(os.environ.get("RELOOP_TEST_DATA", ""), _REPLIES)
+    if not path.is_file():
+        raise CannotMeasure(f"RELOOP_TEST_DATA does not name a folder that holds {_REPLIES}")
+    lines = path.read_text(encoding="utf-8").splitlines()
+    starts = (part * len(lines) // count for part in range(count))
+    return [next(filter(None, map(_job, lines[start:]))) for start in starts]
+
+
+def _job(line: str) -> Job | None:
+    """None unless the program has `data` and Gurobi solves it, as it has to in the baseline."""
+    replies = json.loads(line)["replies"]
+    data, code = find_object(Reply(replies.get("extract", ""))), find_program(Reply(replies["generate"]))
+    if data is None or not isinstance(code, str):
+        return None
+    program = Program(code, data, execute(ready("bubblewrap"), Job(code, data)).base)
+    if not program.result.solved or program.result.solver != "gurobi" or not parameter_paths(program):
+        return None
+    changes = itertools.islice(
+        itertools.cycle(itertools.product(_FACTORS, parameter_paths(program))), _PROBES
+    )
+    return program.job([scaled(program, path, factor) for factor, path in changes], "solve")

@@ -1,0 +1,57 @@
+"""One line of the table, and what every row needs to take it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from reloop.sandbox.choice import check
+from reloop.sandbox.settings import Kind, SandboxSettings, Solver
+
+HEADER = "| row | work | ReLoop | baseline | result | target |\n|---|---|---|---|---|---|"
+ISOLATING: tuple[Kind, ...] = ("bubblewrap", "docker")
+
+
+class CannotMeasure(Exception):
+    """Something is missing, or the two sides did not do the same work."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    work: str
+    ours: str
+    baseline: str
+    result: str
+    target: str = ""
+    met: bool = True
+
+    def line(self, row: str) -> str:
+        target = f"{self.target}: {'met' if self.met else '**missed**'}" if self.target else "none"
+        return f"| `{row}` | {self.work} | {self.ours} | {self.baseline} | {self.result} | {target} |"
+
+
+@dataclass
+class Stopwatch:
+    """Adds up, so that two sides can take turns and suffer the same noise."""
+
+    seconds: float = 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - started
+
+
+def speed_up(work: str, ours: Stopwatch, baseline: Stopwatch, target: float | None) -> Measurement:
+    ratio = baseline.seconds / ours.seconds
+    result = f"{ratio:.1f}x as fast" if ratio >= 1 else f"{1 / ratio:.1f}x as slow"
+    times = f"{ours.seconds:.1f} s", f"{baseline.seconds:.1f} s"
+    return Measurement(work, *times, result, f"{target:g}x" if target else "", ratio >= (target or 0))
+
+
+def ready(kind: Kind, solver: Solver = "auto") -> SandboxSettings:
+    """With its image built and its files in the page cache."""
+    settings = SandboxSettings(kind, solver)
+    check(settings)
+    return settings
