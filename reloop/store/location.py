@@ -46,6 +46,8 @@ class Location:
                 return bytes(stream.read())
         except (FileNotFoundError, NotADirectoryError):
             return None
+        except OSError as error:
+            raise OSError(f"cannot read {name} in {self.name}: {error}") from error
 
     def names(self, folder: str) -> list[str]:
         """The finished files under `folder`, at any depth."""

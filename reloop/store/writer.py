@@ -1,7 +1,7 @@
 """Writing a results folder. Each item is safe once `add` returns; the table follows behind."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -78,11 +78,12 @@ def writing(location: str | Path) -> Iterator[Writer]:
     """Open a new or existing folder as its only writer, and publish the table at the end."""
     folder = Location(location)
     _refuse_file(folder)
-    if folder.on_disk:
+    with ExitStack() as held:
         with _explained(folder):
-            folder.on_disk.mkdir(parents=True, exist_ok=True)
-    with exclusive(folder) as check_lock:
-        folder.remove_unfinished()
+            if folder.on_disk:
+                folder.on_disk.mkdir(parents=True, exist_ok=True)
+            check_lock = held.enter_context(exclusive(folder))
+            folder.remove_unfinished()
         writer = Writer(folder, check_lock)
         try:
             yield writer

@@ -53,10 +53,11 @@ def run_sweep(config: SweepConfig) -> Ending:
     session = None
     with writing(config.out) as writer:
         if rescored := adopt(plan, writer, scorer):
-            notice(f"Scored {rescored} stored rows again, as their labels changed.")
+            notice(f"Labels have changed: scored {_counted(rescored, 'stored row')} again.")
         work = remaining(plan, writer.rows)
         done = len(plan.work) - len(work)
-        notice(f"{len(work)} items to run{f', {done} already stored' if done else ''}, in {plan.out}")
+        already = f", {done:,} already stored" if done else ""
+        notice(f"{_counted(len(work), 'item')} to run{already}, in {plan.out}")
         if work:
             from reloop.sweep.session import Session  # Imports Ray.
 
@@ -103,7 +104,7 @@ def _ending(plan: Plan, rows: list[Row], session: "Session | None") -> Ending:
             notes += session.stopped_early
             status = SetupError.exit_status if unfinished else status
     if left := unfinished + sum(not row.error_permanent for row in errors):
-        notes.append(f"{left} items are left. The same command resumes.")
+        notes.append(f"{_counted(left, 'item')} left. The same command resumes.")
     notes.append(f"Results: {plan.out} (see `reloop report` and `reloop show`)")
     if plan.config.demo:
         notes.append(_DEMO)
@@ -123,9 +124,14 @@ def _spend_notes(session: "Session") -> list[str]:
     if spent.calls or spent.cached_calls:
         dollars = f", ${spent.cost:,.2f}" if spent.cost else ""
         notes.append(
-            f"Really spent: {spent.calls:,} model calls, {spent.input_tokens + spent.output_tokens:,} "
-            f"tokens{dollars}. The cache answered {spent.cached_calls:,} more calls."
+            f"Really spent: {_counted(spent.calls, 'model call')}, "
+            f"{spent.input_tokens + spent.output_tokens:,} tokens{dollars}. "
+            f"The cache answered {_counted(spent.cached_calls, 'more call')}."
         )
     if session.budget_spent:
         notes.append("Stopped because the budget is spent. Each command gets the budget afresh.")
     return notes
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -34,7 +34,7 @@ def print_dry_run(config: SweepConfig) -> None:
     _print(
         "Estimate",
         ["Model"],
-        ["GPUs", "Calls", "Input tokens", "Output tokens", "Cost (US$)"],
+        ["GPUs", "Calls", "Tokens in", "Tokens out", "US$"],
         _estimates(plan, work),
     )
     lines = [
@@ -93,7 +93,7 @@ def _verdict(check: Callable[[], object]) -> str:
 
 
 def _print(title: str, names: list[str], numbers: list[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD)
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
     for heading in (*names, *numbers):
         table.add_column(heading, justify="left" if heading in names else "right", overflow="fold")
     for row in rows:

@@ -13,6 +13,7 @@ from tests.support import missing
 from tests.sweep.watching import background, free_ports, wait_until
 
 BUCKET = "results"
+READER = "read-only-key"
 _KEY, _SECRET = "test-access-key", "test-secret-key"
 
 
@@ -21,9 +22,11 @@ def s3_server(folder):
     """Within the block, `s3://results/...` means this server, here and in child processes."""
     if not shutil.which("weed"):
         missing("weed (SeaweedFS) is not installed")
-    credentials = [{"accessKey": _KEY, "secretKey": _SECRET}]
-    identity = {"name": "test", "credentials": credentials, "actions": ["Admin", "Read", "Write", "List"]}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    identities = [
+        {"name": key, "credentials": [{"accessKey": key, "secretKey": _SECRET}], "actions": actions}
+        for key, actions in {_KEY: ["Admin", "Read", "Write", "List"], READER: ["Read", "List"]}.items()
+    ]
+    (folder / "s3.json").write_text(json.dumps({"identities": identities}))
     names = [f"{part}.port{grpc}" for part in ("s3", "master", "volume", "filer") for grpc in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names)), strict=True))
     command = [

@@ -10,7 +10,7 @@ from reloop.store.location import Location
 from reloop.store.writer import writing
 from reloop.sweep.ray_start import running_ray
 from tests.api_server import ApiServer
-from tests.store.s3_server import BUCKET, s3_server
+from tests.store.s3_server import BUCKET, READER, s3_server
 from tests.support import reloop
 from tests.sweep.sweeping import answers, benchmark, case_of, correctly, sweep
 
@@ -68,13 +68,12 @@ def test_a_writer_that_stalled_and_was_replaced_stops_writing(monkeypatch):
             writer.declare([CELL])
 
 
-@pytest.mark.parametrize(("bucket", "secret"), [("absent", None), (BUCKET, "wrong-secret")])
-def test_a_bucket_that_cannot_be_written_is_named_before_any_request(tmp_path, monkeypatch, bucket, secret):
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", secret or os.environ["AWS_SECRET_ACCESS_KEY"])
+@pytest.mark.parametrize(("key", "cause"), [("unknown-key", "cannot read"), (READER, "cannot write")])
+def test_a_bucket_that_refuses_us_is_named_before_any_request(tmp_path, monkeypatch, key, cause):
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", key)
+    out = f"s3://{BUCKET}/refused"
     with ApiServer(key=None) as api:
-        ended = sweep(
-            *api.arguments("openai"), benchmark(tmp_path, 1), "sandbox=process", f"out=s3://{bucket}/x"
-        )
-    assert ended.status == 3
-    assert f"s3://{bucket}/x" in ended.output
-    assert not api.calls
+        ended = sweep(*api.arguments("openai"), benchmark(tmp_path, 1), "sandbox=process", f"out={out}")
+    assert (ended.status, api.calls) == (3, [])
+    assert cause in ended.output
+    assert out in ended.output

@@ -87,7 +87,7 @@ def test_a_resumed_sweep_runs_only_what_is_missing_or_failed(tmp_path, out, run,
 def test_a_replay_file_may_gain_the_replies_that_it_lacked(tmp_path, out, run):
     assert run(replay(tmp_path, {1: program(1)}), benchmark(tmp_path, 2)).status == 1
     ended = run(replay(tmp_path, {1: program(1), 2: program(2)}), benchmark(tmp_path, 2))
-    assert "1 items to run, 1 already stored" in ended.output
+    assert "1 item to run, 1 already stored" in ended.output
     assert outcomes(out) == ["correct", "correct"]
 
 
@@ -160,7 +160,7 @@ def test_a_budget_stops_cleanly_and_the_sweep_resumes(tmp_path, out, run, api):
     ended = run(*command, "budget.dollars=3")
     assert (ended.status, len(api.calls), outcomes(out)) == (1, 3, ["correct"] * 3)
     assert "the budget is spent" in ended.output
-    assert "5 items are left" in ended.output
+    assert "5 items left" in ended.output
     assert run(*command, "budget.tokens=600").status == 0
     assert (len(api.calls), outcomes(out)) == (8, ["correct"] * 8)
     assert [row.cost for row in rows(out)] == [1.0] * 8
