@@ -34,6 +34,8 @@ ENV PATH=/opt/venv/bin:$PATH \
     RAY_USAGE_STATS_ENABLED=0 \
     RAY_USAGE_STATS_REPORT_URL=disabled \
     VLLM_NO_USAGE_STATS=1
+# At Ray's low default priority, other work on the node could starve a program into a `timeout`.
+ENV RAY_worker_niceness=0
 
 # Not root, under which bubblewrap's limit on processes does not hold.
 USER 1000

@@ -100,7 +100,13 @@ class Cluster(ExitStack):
             *("--min-worker-port=0", "--max-worker-port=0", *options),
         ]
         log = Path(f"{name}.log")
-        variables = {**os.environ, **self._variables, **keys, "PYTHONUNBUFFERED": "1"}
+        variables = {
+            **os.environ,
+            **self._variables,
+            **keys,
+            "PYTHONUNBUFFERED": "1",
+            "RAY_worker_niceness": "0",
+        }
         node = self.enter_context(background(command, log, env=variables, cwd=self.folder))
         wait_until(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
         assert node.poll() is None, log.read_text()

@@ -1,32 +1,35 @@
 """Sweeps submitted to two real Ray nodes. The last test kills the worker."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from unittest.mock import patch
 
 import docker
 import pytest
 import requests
+from docker.errors import APIError
 
 from reloop import sandbox
 from reloop.errors import SetupError
 from reloop.sandbox.containers import RUN_LABEL
 from reloop.sandbox.settings import SandboxSettings
-from reloop.store.folder import Results
 from tests.api_server import KEY, ApiServer
 from tests.cluster.loopback import HEAD, WORKER, Cluster, own_network
 from tests.support import missing, reloop
-from tests.sweep.sweeping import answers, benchmark, case_of, program, rows, write_lines
+from tests.sweep.sweeping import answers, benchmark, case_of, program, replay, rows, write_lines
 from tests.sweep.watching import outside_loopback, wait_until
 
 pytestmark = pytest.mark.heavy
 
 SLOW = "import time; time.sleep(1)"
 """Keeps a node busy for long enough that the other one is given work."""
+DIRECT = ["ablation=direct", "sandbox=docker", "sandbox.timeout=600"]
 RECORDED = [
     "model=replay:data/recorded.jsonl",
     "benchmark=shop.jsonl",
@@ -82,6 +85,45 @@ def submit(cluster, project):
     return run
 
 
+@pytest.fixture
+def engine():
+    with closing(docker.from_env()) as client:
+        yield client.api
+
+
+def ray_job(cluster, *arguments):
+    command = [sys.executable, "-m", "ray.scripts.scripts", "job", *arguments]
+    variables = {**os.environ, **cluster.client, "RAY_API_SERVER_ADDRESS": cluster.url}
+    return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=300)
+
+
+def label_of(out):
+    """The filter for the containers of the sweep that is starting in `out`."""
+    record = wait_until(lambda: next(out.glob("runs/*.json"), None), 300)
+    return {"label": f"{RUN_LABEL}={record.stem}"}
+
+
+@contextmanager
+def both_nodes_busy(engine, ours):
+    """Hold two sandboxes still. A node runs one at a time, so one of them is the worker's."""
+
+    def having(status):
+        return engine.containers(filters={**ours, "status": status})
+
+    def hold():
+        for container in having("running"):
+            with suppress(APIError):  # It has just ended.
+                engine.pause(container)
+        return len(having("paused")) == 2
+
+    try:
+        wait_until(hold)
+        yield
+    finally:
+        for container in having("paused"):
+            engine.unpause(container)
+
+
 def test_a_job_runs_sandboxes_on_both_nodes_and_equals_a_local_run(submit, cluster, project, tmp_path):
     done = submit(*RECORDED, f"out={tmp_path}")
     assert done.returncode == 0, done.stdout + done.stderr
@@ -115,49 +157,43 @@ def test_a_wrong_token_is_explained(submit, tmp_path):
 
 
 def test_a_job_submitted_without_the_wrapper_refuses_a_relative_out(cluster):
-    command = [
-        sys.executable,
-        "-m",
-        "ray.scripts.scripts",
-        "job",
-        "submit",
-        "--",
-        "reloop",
-        "sweep",
-        "out=here",
-    ]
-    variables = {**os.environ, **cluster.client, "RAY_API_SERVER_ADDRESS": cluster.url}
-    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=300)
+    done = ray_job(cluster, "submit", "--", "reloop", "sweep", "out=here")
     assert done.returncode == 1
     assert "out=here is relative" in done.stdout
 
 
-def test_a_worker_node_dies_and_nothing_is_lost_or_asked_again(submit, cluster, tmp_path):
+def test_a_stopped_job_ends_cleanly(submit, cluster, engine, tmp_path):
+    endless = replay(tmp_path, {1: program(1, "import time; time.sleep(999)")})
+    out = tmp_path / "out"
+    done = submit("--no-wait", endless, benchmark(tmp_path, 1), *DIRECT, f"out={out}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    ours = label_of(out)
+    wait_until(lambda: engine.containers(filters=ours))
+    job = re.search(r"Job '(\S+)' submitted", done.stdout)[1]
+    assert ray_job(cluster, "stop", job).returncode == 0
+    assert json.loads(next(out.glob("runs/*.json")).read_text())["ended"]
+    assert rows(out) == []
+    assert engine.containers(all=True, filters=ours) == []
+
+
+def test_a_worker_node_dies_and_nothing_is_lost_or_asked_again(submit, cluster, engine, tmp_path):
     calm, disturbed = tmp_path / "calm", tmp_path / "disturbed"
-    with (
-        ApiServer(lambda call: program(case_of(call), SLOW)) as server,
-        closing(docker.from_env()) as engine,
-        ThreadPoolExecutor() as pool,
-    ):
-        settings = [*server.arguments("openai"), benchmark(tmp_path, 10), "ablation=direct", "sandbox=docker"]
-        assert submit(*settings, "cache=false", f"out={calm}").returncode == 0
-        wait_until(lambda: not cluster.job_processes())
+    with ApiServer(lambda call: program(case_of(call), SLOW)) as server, ThreadPoolExecutor() as pool:
+        settings = [*server.arguments("openai"), benchmark(tmp_path, 6), *DIRECT, "cache=false"]
+        assert submit(*settings, f"out={calm}").returncode == 0
         server.calls.clear()
 
-        job = pool.submit(submit, *settings, "cache=false", f"out={disturbed}")
-        wait_until(lambda: job.done() or any(disturbed.glob("runs/*.json")), 300)
-        ours = {"label": f"{RUN_LABEL}={next(disturbed.glob('runs/*.json')).stem}"}
-        wait_until(lambda: any(row.node == WORKER for row in Results(disturbed).rows()), 300)
-        # A node runs one sandbox at a time, so one of two is the worker's.
-        wait_until(lambda: len(engine.api.containers(filters=ours)) == 2)
-        assert cluster.job_processes()
-        cluster.kill_worker()
-        assert len(rows(disturbed)) < 10
+        job = pool.submit(submit, *settings, f"out={disturbed}")
+        ours = label_of(disturbed)
+        wait_until(lambda: rows(disturbed))
+        with both_nodes_busy(engine, ours):
+            assert cluster.job_processes()
+            cluster.kill_worker()
         done = job.result()
 
-        assert done.returncode == 0, done.stdout + done.stderr
-        assert [row.outcome for row in rows(disturbed)] == ["correct"] * 10
-        assert answers(disturbed) == answers(calm)
-        assert sorted(map(case_of, server.calls)) == list(range(1, 11))
-        assert engine.api.containers(all=True, filters=ours) == []
-        wait_until(lambda: not cluster.job_processes(), 60)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert [row.outcome for row in rows(disturbed)] == ["correct"] * 6
+    assert answers(disturbed) == answers(calm)
+    assert sorted(map(case_of, server.calls)) == [1, 2, 3, 4, 5, 6]
+    assert engine.containers(all=True, filters=ours) == []
+    wait_until(lambda: not cluster.job_processes(), 60)
