@@ -1,5 +1,6 @@
 """Tests one program as it is, and then with each fault."""
 
+import asyncio
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -71,7 +72,7 @@ async def _study(subject: Subject, program: Program, design: Design, sandbox: Sa
     chosen = {
         name: t for name, t in testers(design.method, sandbox).items() if name in ("trace", *design.testers)
     }
-    intact = {name: await tester.test(program, checks) for name, tester in chosen.items()}
+    intact = await _side_by_side(chosen, program, checks)
     trial = _Trial(sandbox, checks, chosen, intact)
     drawn = _drawn(subject, intact["trace"], checks, design) if subject.correct else []
     summaries = {
@@ -83,6 +84,13 @@ async def _study(subject: Subject, program: Program, design: Design, sandbox: Sa
     return Outcome(
         subject.name, subject.correct, summaries, tuple([await trial.of(fault) for fault in drawn])
     )
+
+
+async def _side_by_side(
+    chosen: dict[str, Tester], program: Program, checks: Sequence[Check]
+) -> dict[str, Tested]:
+    results = await asyncio.gather(*(tester.test(program, checks) for tester in chosen.values()))
+    return dict(zip(chosen, results, strict=True))
 
 
 def _drawn(subject: Subject, traced: Tested, checks: Sequence[Check], design: Design) -> list[Fault]:
@@ -114,13 +122,16 @@ class _Trial:
         injected = Injected(
             fault.kind, fault.line, "changes" if _differs(original.result, result) else "keeps"
         )
-        for name, tester in self.testers.items():
-            # A solve for every parameter of every fault would take days on retail.
-            tested = traced if name == "trace" else await tester.test(faulty, touched or self.checks)
+        thresholds = {name: tester for name, tester in self.testers.items() if name != "trace"}
+        # A solve for every parameter of every fault would take days on retail.
+        results = {"trace": traced} | await _side_by_side(thresholds, faulty, touched or self.checks)
+        for name, tested in results.items():
             injected.found[name] = _points_at_fault(self.intact[name], tested, touched)
             if injected.found[name]:
                 refusal = violation(fault.code, original.code) or regression(result, original.result)
-                injected.objections[name] = refusal or await tester.objection(tested, self.intact[name])
+                injected.objections[name] = refusal or await self.testers[name].objection(
+                    tested, self.intact[name]
+                )
         return injected
 
     @property

@@ -11,6 +11,7 @@ from reloop.method.execution import Sandbox
 from reloop.method.expectations import parameter_paths
 from reloop.method.findings import Check, Role
 from reloop.method.program import Program
+from reloop.method.tester import Tested
 from reloop.method.verifier.acceptance import footprints
 from reloop.store.folder import Results
 
@@ -54,8 +55,7 @@ def sweep_subjects(location: str) -> list[Subject]:
 
 async def used_parameters(program: Program, sandbox: Sandbox) -> tuple[Check, ...]:
     """Stands in for a perfect reading of the text. Roles are guessed from names."""
-    paths = parameter_paths(program)
-    changes = dict(zip(paths, await footprints(program, paths, sandbox), strict=True))
+    changes = await footprints(Tested(program, ()), parameter_paths(program), sandbox)
     return tuple(
         Check(path, _role(path, change.objective), in_objective=change.objective)
         for path, change in changes.items()

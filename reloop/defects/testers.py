@@ -1,9 +1,11 @@
 """The testers that the study compares."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from reloop.method.execution import Execution, Executions, Job, Sandbox
+from reloop.errors import InfrastructureError
+from reloop.method.execution import Execution, Executions, Job, Probe, Sandbox
 from reloop.method.findings import Check, Finding
 from reloop.method.program import Program
 from reloop.method.settings import Method
@@ -15,7 +17,7 @@ _FACTORS = (1e-4, 1e-3, 1e-2)
 
 
 def testers(method: Method, sandbox: Sandbox) -> dict[str, Tester]:
-    shared = _Remembering(sandbox)
+    shared = _Pooled(sandbox)
     return {
         "trace": TraceTester(replace(method, integrality=False), sandbox),
         **{
@@ -33,12 +35,9 @@ class TwoWayTester(ThresholdTester):
 
     async def test(self, program: Program, checks: Sequence[Check]) -> Tested:
         roleless = [Check(check.path, in_objective=check.is_objective_term) for check in checks]
-        down, up = [
-            await ThresholdTester(replace(self.method, other_factor=factor), self.sandbox).test(
-                program, roleless
-            )
-            for factor in (self.method.capacity_factor, self.method.demand_factor)
-        ]
+        factors = self.method.capacity_factor, self.method.demand_factor
+        ways = [ThresholdTester(replace(self.method, other_factor=f), self.sandbox) for f in factors]
+        down, up = await asyncio.gather(*(way.test(program, roleless) for way in ways))
         findings = tuple(min(pair, key=_doubt) for pair in zip(down.findings, up.findings, strict=True))
         return Tested(program, findings, down.probes + up.probes)
 
@@ -48,16 +47,23 @@ def _doubt(finding: Finding) -> int:
 
 
 @dataclass
-class _Remembering:
-    """The threshold testers have most of their probes in common. Each is still charged for its own."""
+class _Pooled:
+    """Runs the threshold testers' probes of a program once, in one sandbox. Each is still charged for its own."""
 
     sandbox: Sandbox
     _known: dict[str, Execution] = field(default_factory=dict)
+    _wanted: dict[str, dict[str, Probe]] = field(default_factory=dict)
+    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self, job: Job) -> Executions:
         keys = [repr((job.code, probe)) for probe in job.probes]
-        new = {key: probe for key, probe in zip(keys, job.probes, strict=True) if key not in self._known}
-        if new:
-            done = await self.sandbox.run(replace(job, probes=tuple(new.values())))
-            self._known.update(zip(new, done.probes, strict=True))
+        self._wanted.setdefault(job.code, {}).update(zip(keys, job.probes, strict=True))
+        await asyncio.sleep(0.001)  # lets the other testers add theirs
+        async with self._turn:
+            new = {key: p for key, p in self._wanted.pop(job.code, {}).items() if key not in self._known}
+            if new:
+                done = await self.sandbox.run(replace(job, probes=tuple(new.values())))
+                self._known.update(zip(new, done.probes, strict=True))
+        if missing := [key for key in keys if key not in self._known]:
+            raise InfrastructureError(f"the sandbox failed before {len(missing)} probes had run")
         return Executions(Execution("skipped"), tuple(self._known[key] for key in keys))

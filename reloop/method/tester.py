@@ -1,12 +1,12 @@
 """What L1 finds, and what the repair loop needs from either kind of L2."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from reloop.method.execution import Execution
 from reloop.method.findings import Check, Finding
-from reloop.method.outline import Outline
+from reloop.method.outline import Change, Outline
 from reloop.method.program import Program
 from reloop.method.settings import Method
 from reloop.method.trace import ProbeRecord
@@ -18,6 +18,8 @@ class Tested:
     findings: tuple[Finding, ...]
     probes: tuple[ProbeRecord, ...] = ()
     outline: Outline | None = None
+    changes: dict[str, Change | None] = field(default_factory=dict)
+    """By path: how the model changed when the parameter was nudged."""
 
 
 class Tester(Protocol):

@@ -34,7 +34,7 @@ class TraceTester:
         else:
             findings.append(Finding("untestable", "not_built", "The program failed when it was run again."))
         found = [await self.whole_units.settle(finding, program) for finding in findings if finding]
-        return Tested(program, tuple(found), tuple(inquirer.records), inquirer.outline)
+        return Tested(program, tuple(found), tuple(inquirer.records), inquirer.outline, reach.changes)
 
     async def objection(self, before: Tested, after: Tested) -> str | None:
         return await acceptance.objection(before, after, self.sandbox)

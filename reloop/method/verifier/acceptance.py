@@ -91,18 +91,22 @@ async def _lost_parameter(before: Tested, after: Tested, sandbox: Sandbox) -> st
         for n in program.parameter(f.path)
     }
     paths = [path for path in parameter_paths(program) if moving.isdisjoint(program.parameter(path))]
-    old, new = await footprints(program, paths, sandbox), await footprints(after.program, paths, sandbox)
-    for path, was, now in zip(paths, old, new, strict=True):
-        if was and now and was.changed and not _covers(now, was):
+    old = await footprints(before, paths, sandbox)
+    used = {path: was for path, was in old.items() if was and was.changed}
+    for path, now in (await footprints(after, list(used), sandbox)).items():
+        if now and not _covers(now, used[path]):
             return f"`{path}` reaches less of the model than before"
     return None
 
 
-async def footprints(program: Program, paths: list[str], sandbox: Sandbox) -> list[Change | None]:
-    """How the model changes with each parameter."""
-    inquirer = Inquirer(program, sandbox)
-    nudges = [inquirer.nudge(path, [n for n in program.parameter(path) if n.value]) for path in paths]
-    return [nudge.change for nudge in await inquirer.pursue(nudges)]
+async def footprints(tested: Tested, paths: list[str], sandbox: Sandbox) -> dict[str, Change | None]:
+    """How the model changes with each parameter. Those that were tested need no new probe."""
+    program, known = tested.program, dict(tested.changes)
+    if others := [path for path in paths if path not in known]:
+        inquirer = Inquirer(program, sandbox)
+        nudges = [inquirer.nudge(path, [n for n in program.parameter(path) if n.value]) for path in others]
+        known.update(zip(others, (nudge.change for nudge in await inquirer.pursue(nudges)), strict=True))
+    return {path: known[path] for path in paths}
 
 
 def _covers(now: Change, was: Change) -> bool:

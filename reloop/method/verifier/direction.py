@@ -38,7 +38,7 @@ def direction(
         return Finding("info", "direction", evidence, check.path, lines)
     outcome = result.status if result.solver_objective is None else f"{result.solver_objective:g}"
     evidence = (
-        f"Raising {titled(check)} by 5 to 10% takes the optimum from {base.solver_objective:g} to {outcome}."
+        f"Raising {titled(check)} a little takes the optimum from {base.solver_objective:g} to {outcome}."
     )
     if check.role == "demand" and _may_limit_sales(check, outline):
         return Finding("info", "direction", f"{evidence} It acts as a limit in {where}.", check.path, lines)

@@ -1,7 +1,7 @@
 """Does a parameter reach the built model, all of it, and in the right place?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reloop.method.findings import Check, Finding, Severity
 from reloop.method.numbers import Number
@@ -18,6 +18,7 @@ from reloop.method.verifier.stand_ins import stand_in
 class Reach:
     inquirer: Inquirer
     extracted: bool
+    changes: dict[str, Change | None] = field(default_factory=dict)
 
     def expected(self, check: Check) -> Inquiry[Finding | None]:
         program = self.inquirer.program
@@ -25,7 +26,7 @@ class Reach:
             return finding
         numbers = [number for number in program.parameter(check.path) if number.value]
         nudge = yield from self.inquirer.nudge(check.path, numbers)
-        outline = self.inquirer.outline
+        outline, self.changes[check.path] = self.inquirer.outline, nudge.change
         if not self.inquirer.repeatable or outline is None:
             return untestable(check, "not_repeatable", "the program does not build the same model twice")
         if nudge.change is None:
