@@ -48,7 +48,7 @@ def _doubt(finding: Finding) -> int:
 
 @dataclass
 class _Pooled:
-    """Runs the threshold testers' probes of a program once, in one sandbox. Each is still charged for its own."""
+    """Runs the threshold testers' probes once, in one sandbox. Each is still charged for its own."""
 
     sandbox: Sandbox
     _known: dict[str, Execution] = field(default_factory=dict)

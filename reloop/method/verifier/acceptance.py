@@ -6,7 +6,6 @@ from reloop.method.execution import Sandbox
 from reloop.method.expectations import parameter_paths
 from reloop.method.findings import Finding, warnings
 from reloop.method.outline import Change, Group, Outline
-from reloop.method.program import Program
 from reloop.method.tester import Tested
 from reloop.method.verifier.inquiry import Inquirer
 
