@@ -1,15 +1,13 @@
 """Sandbox calls on recorded programs for MAMO-ComplexLP."""
 
 import itertools
-import json
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
+from typing import Any
 
 from bench import baseline
-from bench.measurement import ISOLATING, CannotMeasure, Measurement, Stopwatch, ready, speed_up
+from bench.measurement import ISOLATING, Measurement, Stopwatch, ready, recorded, speed_up
 from reloop.method.chat import Reply
 from reloop.method.execution import Job
 from reloop.method.expectations import parameter_paths
@@ -19,7 +17,6 @@ from reloop.method.threshold import scaled
 from reloop.sandbox import execute
 from reloop.sandbox.settings import Kind
 
-_REPLIES = "replies/mamo_complex.claude-opus-4-5.jsonl"
 _PROBES = 20
 _FACTORS = (0.001, 100, 0.01, 0.5, 2)
 _TARGETS = {"bubblewrap": 6, "docker": 2}
@@ -52,17 +49,14 @@ def _race(jobs: list[Job], kind: Kind) -> tuple[Stopwatch, Stopwatch]:
 @cache
 def _jobs(count: int) -> list[Job]:
     """The first usable program of each of `count` equal parts of the file, which is sorted by topic."""
-    path = Path(os.environ.get("RELOOP_TEST_DATA", ""), _REPLIES)
-    if not path.is_file():
-        raise CannotMeasure(f"RELOOP_TEST_DATA does not name a folder that holds {_REPLIES}")
-    lines = path.read_text(encoding="utf-8").splitlines()
+    lines = recorded("mamo_complex.claude-opus-4-5.jsonl")
     starts = (part * len(lines) // count for part in range(count))
     return [next(filter(None, map(_job, lines[start:]))) for start in starts]
 
 
-def _job(line: str) -> Job | None:
+def _job(line: dict[str, Any]) -> Job | None:
     """None unless the program has `data` and Gurobi solves it, as it has to in the baseline."""
-    replies = json.loads(line)["replies"]
+    replies = line["replies"]
     data, code = find_object(Reply(replies.get("extract", ""))), find_program(Reply(replies["generate"]))
     if data is None or not isinstance(code, str):
         return None

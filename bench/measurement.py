@@ -1,9 +1,13 @@
 """One line of the table, and what every row needs to take it."""
 
+import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from reloop.sandbox.choice import check
 from reloop.sandbox.settings import Kind, SandboxSettings, Solver
@@ -48,6 +52,14 @@ def speed_up(work: str, ours: Stopwatch, baseline: Stopwatch, target: float | No
     result = f"{ratio:.1f}x as fast" if ratio >= 1 else f"{1 / ratio:.1f}x as slow"
     times = f"{ours.seconds:.1f} s", f"{baseline.seconds:.1f} s"
     return Measurement(work, *times, result, f"{target:g}x" if target else "", ratio >= (target or 0))
+
+
+def recorded(name: str) -> list[dict[str, Any]]:
+    """The lines of a public file of replies, which the project does not ship."""
+    path = Path(os.environ.get("RELOOP_TEST_DATA", ""), "replies", name)
+    if not path.is_file():
+        raise CannotMeasure(f"RELOOP_TEST_DATA does not name a folder that holds replies/{name}")
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def ready(kind: Kind, solver: Solver = "auto") -> SandboxSettings:

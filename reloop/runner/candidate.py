@@ -1,5 +1,6 @@
 """Executes a program in this process and says how it ended."""
 
+import functools
 import linecache
 import os
 import random
@@ -23,6 +24,7 @@ _MAX_EVIDENCE = 3000
 _OUT_OF_MEMORY = 10001
 
 
+@functools.cache
 def start_gurobi() -> gp.GurobiError | None:
     """Open the default environment, keeping its banner out of the results."""
     kept, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
@@ -39,6 +41,21 @@ def start_gurobi() -> gp.GurobiError | None:
     return None
 
 
+def warm_up() -> None:
+    """Solve a model of our own, so that no fork repeats what Python and Gurobi do on first use."""
+    with gp.Model() as model:
+        model.Params.Threads = 1  # threads do not survive a fork
+        x = model.addVars(2, ub=1, vtype="I", name="x")
+        model.addConstrs((gp.quicksum(x.values()) + 2 * x[i] >= 1 for i in x), name="row")
+        model.setObjective(x.sum())
+        model.optimize()
+
+
+@functools.lru_cache(1)
+def compiled(source: str) -> types.CodeType:
+    return compile(source, FILENAME, "exec", dont_inherit=True)
+
+
 def run(
     job: dict[str, Any], execution: dict[str, Any], folder: Path, baseline: bytes, report: Report
 ) -> None:
@@ -47,7 +64,7 @@ def run(
         report.finish(no_licence(error))
     source = job["code"] if execution["code"] is None else execution["code"]
     try:
-        program = compile(source, FILENAME, "exec", dont_inherit=True)
+        program = compiled(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as problem:
         evidence = "".join(traceback.format_exception_only(problem))
         report.finish({"status": "syntax_error", "evidence": evidence[-_MAX_EVIDENCE:].strip()})

@@ -18,6 +18,7 @@ from . import kernel
 
 _MB = 1 << 20
 _MAX_REPORT = 256 * _MB
+_PIPE_BYTES = 1 << 16
 _KEPT_OUTPUT = 4000
 _POLL_SECONDS = 0.05
 _PRINTED = re.compile(rb"^objective: ([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ \t\r]*$", re.MULTILINE)
@@ -125,7 +126,7 @@ def _collect(pid: int, received: dict[int, bytearray], limits: dict[str, Any], d
         if 0 in ready:
             raise OwnerGone
         for reader in ready:
-            chunk = os.read(reader, _MB)
+            chunk = os.read(reader, _PIPE_BYTES)
             received[reader] += chunk
             if not chunk:
                 watched.remove(reader)
@@ -151,7 +152,7 @@ def _has_ended(pid: int) -> bool:
 
 
 def _process_ids() -> list[int]:
-    return [int(entry.name) for entry in Path("/proc").glob("[0-9]*")]
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]  # noqa: PTH208 (runs at every read)
 
 
 def _end_all(pid: int) -> int:

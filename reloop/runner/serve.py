@@ -4,6 +4,7 @@ Standard input stays open for as long as the job's owner lives.
 """
 
 import contextlib
+import gc
 import importlib
 import json
 import os
@@ -15,6 +16,11 @@ from typing import Any
 from . import candidate, kernel
 from .fork import OwnerGone, supervise
 from .scratch import scratch_folder
+
+_WORTH_SCIPY = 10_000_000
+"""Bytes of snapshots in one job. For fewer, reading row by row is quicker than importing SciPy."""
+_YOUNG_OBJECTS = 50_000
+"""Between collections. Building a model makes many objects, and next to no cycles."""
 
 
 def _protect_self() -> None:
@@ -28,19 +34,32 @@ def _preload(job: dict[str, Any]) -> None:
     for module in job["preload"]:
         with contextlib.suppress(ImportError):
             importlib.import_module(module)
-    if job["licence"] is None:  # a licence server's session may not survive a fork
-        candidate.start_gurobi()
+    # A licence server's session may not survive a fork.
+    if job["licence"] is None and not candidate.start_gurobi() and len(job["executions"]) > 2:
+        candidate.warm_up()
+
+
+def _prepare_for_more(job: dict[str, Any], snapshot: bytes) -> None:
+    """The job's program has compiled and run within its limits, so it is safe to compile here."""
+    if len(job["executions"]) > 2:
+        candidate.compiled(job["code"])
+    if len(snapshot) * len(job["executions"]) > _WORTH_SCIPY:
+        importlib.import_module("scipy.sparse")
 
 
 def _run_all(job: dict[str, Any]) -> None:
+    gc.set_threshold(_YOUNG_OBJECTS)
     _preload(job)
     baseline = b""
     for execution in job["executions"]:
+        gc.freeze()  # a fork's collector would copy every page that it visits
         with scratch_folder(job) as folder:
             result, snapshot = supervise(partial(candidate.run, job, execution, folder, baseline), job)
         if execution["base"]:
             baseline = snapshot
         print(json.dumps(result), flush=True)
+        if execution["code"] is None and (snapshot or "solver_objective" in result):
+            _prepare_for_more(job, snapshot)
 
 
 def serve() -> None:

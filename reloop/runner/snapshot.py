@@ -3,13 +3,14 @@
 import base64
 import hashlib
 import marshal
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import gurobipy as gp
 from gurobipy import GRB
 
-_WORTH_SCIPY = 5000
+_WORTH_SCIPY = 200_000
 """With fewer coefficients, reading row by row is quicker than importing SciPy."""
 _MARSHAL_VERSION = 2
 """The last in which equal values give equal bytes."""
@@ -68,7 +69,7 @@ def other_constraints(model: Any) -> list[Any]:
 
 
 def _matrix(model: Any) -> tuple[list[int], list[int], list[float]]:
-    if model.NumNZs >= _WORTH_SCIPY:
+    if model.NumNZs >= (1000 if "scipy.sparse" in sys.modules else _WORTH_SCIPY):
         matrix = model.getA()
         matrix.sort_indices()
         return matrix.indptr.tolist(), matrix.indices.tolist(), matrix.data.tolist()

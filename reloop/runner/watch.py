@@ -6,13 +6,10 @@ import gurobipy as gp
 from gurobipy import GRB
 
 from . import solution
-from .compare import compare
 from .diagnose import Failed
 from .fork import Report
 from .origins import Origins
-from .outline import outline
 from .refusals import refusal
-from .snapshot import Snapshot
 from .solver import Solver
 
 _NO_OPTIMUM = (GRB.INFEASIBLE, GRB.INF_OR_UNBD, GRB.UNBOUNDED)
@@ -88,6 +85,11 @@ class Watcher:
         return {"status": status, "evidence": failed.explain(self._solve, self._solver.seconds_left)}
 
     def _inspect(self, model: Any, has_callback: bool) -> dict[str, Any]:
+        # Preloaded for the jobs that need them, and a tenth of the start of any other.
+        from .compare import compare
+        from .outline import outline
+        from .snapshot import Snapshot
+
         snapshot = Snapshot.of(model, earlier=self._fingerprints)
         self._fingerprints = [*self._fingerprints, model.Fingerprint]
         if self._execution["base"]:

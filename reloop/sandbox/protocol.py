@@ -16,6 +16,7 @@ from reloop.sandbox.settings import SandboxSettings
 MAX_ANSWER = 512 << 20
 _START_SECONDS = 60
 _HEAVY_MODULES = ("numpy", "pandas", "scipy.sparse")
+_EXECUTION = TypeAdapter(Execution)
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,11 @@ def _executions(job: Job) -> list[dict[str, Any]]:
 
 def _preload(settings: SandboxSettings, job: Job) -> list[str]:
     modules = [name for name in _HEAVY_MODULES if re.search(rf"\b{name.partition('.')[0]}\b", job.code)]
-    if settings.solver == "highs" or job.large:
-        solving = job.solves > 1 or any(execution["mode"] != "build" for execution in _executions(job))
-        modules += ["scipy.sparse"] * job.large + ["reloop.runner.highs"] * solving
+    modes = {execution["mode"] for execution in _executions(job)}
+    if "build" in modes:
+        modules += ["reloop.runner.compare", "reloop.runner.outline"]
+    if (settings.solver == "highs" or job.large) and (job.solves > 1 or modes != {"build"}):
+        modules.append("reloop.runner.highs")
     return modules
 
 
@@ -94,16 +97,15 @@ def results(settings: SandboxSettings, job: Job, answer: Answer) -> Executions:
     for result in found[: bool(job.mode)] + [r for r in found if r.get("permanent") is False]:
         if "refusal" in result:  # a probe that a solver can never take is only untestable
             raise InfrastructureError(str(result["refusal"]), result["status"], result["permanent"])
-    adapter = TypeAdapter(Execution)
-    executions = [_execution(adapter, result) for result in found]
+    executions = [_execution(result) for result in found]
     if job.mode is None:
         executions.insert(0, Execution("skipped"))
     return Executions(executions[0], tuple(executions[1:]))
 
 
-def _execution(adapter: TypeAdapter[Execution], result: dict[str, Any]) -> Execution:
+def _execution(result: dict[str, Any]) -> Execution:
     try:
-        return adapter.validate_python({"evidence": result.get("refusal", ""), **result})
+        return _EXECUTION.validate_python({"evidence": result.get("refusal", ""), **result})
     except ValueError:
         return Execution("runtime_error", evidence="The program interfered with the report of its result.")
 

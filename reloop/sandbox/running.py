@@ -1,8 +1,11 @@
 """One call of a sandbox, whatever its kind."""
 
 import asyncio
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
+from reloop.errors import SetupError
 from reloop.method.execution import Executions, Job
 from reloop.sandbox import host, protocol
 from reloop.sandbox.settings import SandboxSettings
@@ -13,11 +16,24 @@ _SWEEP_VALUES, _ALL_VALUES = 200, 1_000_000
 def prepare(settings: SandboxSettings) -> None:
     """Make this machine ready for a kind of sandbox, or raise `SetupError`."""
     if settings.kind == "docker":
+        if not _engine_may_exist():
+            raise SetupError(
+                "no Docker engine answers: there is no socket, and no other engine is configured"
+            )
         from reloop.sandbox import containers  # the Docker SDK loads only where it is used
 
         containers.prepare(settings)
     else:
         host.prepare(settings)
+
+
+def _engine_may_exist() -> bool:
+    """Where the SDK would look: at DOCKER_HOST, else at a context, else at the usual socket."""
+    host = os.environ.get("DOCKER_HOST")
+    if host:
+        return not host.startswith("unix:///") or os.path.lexists(host.removeprefix("unix://"))
+    contexts = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker", "contexts")
+    return os.path.lexists(contexts) or os.path.lexists("/var/run/docker.sock")
 
 
 def execute(

@@ -1,6 +1,8 @@
 """Which sandbox `auto` takes, and when it refuses."""
 
 import io
+import subprocess
+import sys
 import tarfile
 import uuid
 from contextlib import closing
@@ -62,7 +64,18 @@ def test_bubblewrap_comes_next_and_the_user_is_told_why(no_docker, capsys):
     assert "Sandbox: bubblewrap\n  docker does not work: no Docker engine" in capsys.readouterr().err
 
 
-def test_a_kind_that_was_asked_for_has_no_fallback(no_docker):
+def test_without_an_engine_its_sdk_is_not_even_imported(no_docker):
+    working("bubblewrap")
+    script = """
+import sys
+from reloop.sandbox import select, settings
+print(select(settings.SandboxSettings()).kind, "docker" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "bubblewrap False\n"
+
+
+def test_a_kind_that_was_asked_for_has_no_fallback(no_docker, tmp_path):
+    (tmp_path / "absent.sock").touch()  # what a stopped engine leaves
     with pytest.raises(SetupError, match="no Docker engine"):
         select(SandboxSettings("docker"), bundled=True)
 
