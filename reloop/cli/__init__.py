@@ -1,5 +1,6 @@
 """The command line. Commands import their work when called, so that `--help` stays quick."""
 
+import io
 import sys
 
 import typer
@@ -42,6 +43,8 @@ app.command()(doctor)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a character is no reason to crash
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="reloop")
     except ReLoopError as error:

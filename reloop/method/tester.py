@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Protocol
 
 from reloop.method.execution import Execution
 from reloop.method.findings import Check, Finding
+from reloop.method.numbers import name_of
 from reloop.method.outline import Change, Outline
 from reloop.method.program import Program
 from reloop.method.settings import Method
@@ -61,7 +63,11 @@ def without_numbers(check: Check, program: Program) -> Finding | None:
     """The finding for a parameter that no factor can change."""
     numbers = program.parameter(check.path)
     if not numbers:
-        return untestable(check, "no_such_path", "there is no number under this path")
+        close = get_close_matches(
+            check.path, {name_of(n.place[:2]) for n in program.given or program.named}, 1
+        )
+        hint = f"did you mean `{close[0]}`?" if close else "a number in quotes is text"
+        return untestable(check, "no_such_path", f"there is no number under this path ({hint})")
     if not any(number.value for number in numbers):
         return untestable(check, "zero", "it is zero")
     return None

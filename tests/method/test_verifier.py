@@ -121,6 +121,10 @@ def test_what_cannot_be_seen_is_untestable(code, kind):
     assert (found.severity, found.kind) == ("untestable", kind)
 
 
+def test_a_misspelt_path_gets_a_hint():
+    assert "did you mean `costs.holding`?" in traced(PLANT, [Check("cost.holding")]).findings[0].evidence
+
+
 def test_extracted_numbers_may_be_taken_from_elsewhere():
     data, checks = (
         DATA | {"storage_limit": 500},
