@@ -3,8 +3,11 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from reloop import method
 from reloop.method.problem import Problem
 
 
@@ -32,6 +35,12 @@ def digest(value: Any) -> str:
 def problem_digest(problem: Problem) -> str:
     # The order of the data's keys reaches prompts and programs, so it counts.
     return digest([problem.text, json.dumps(problem.data), problem.prompt])
+
+
+@cache
+def method_digest() -> str:
+    """Someone who edits the verifier and runs again must not be shown the old one's rows."""
+    return digest([path.read_text("utf-8") for path in sorted(Path(method.__path__[0]).rglob("*.py"))])
 
 
 def differences(stored: Any, asked: Any, path: str = "") -> Iterator[str]:

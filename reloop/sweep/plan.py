@@ -15,7 +15,7 @@ from reloop.models.settings import ModelSettings
 from reloop.store.cell import Cell
 from reloop.store.location import without_keys
 from reloop.store.row import RowKey
-from reloop.sweep.fingerprint import Fingerprint, digest, problem_digest
+from reloop.sweep.fingerprint import Fingerprint, digest, method_digest, problem_digest
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,11 @@ class Plan:
         self.identities = {model.name: _as_stored(model.identity()) for model in config.models}
         self._replays = {m.name: Replay(m.replay_path) for m in config.models if m.provider == "replay"}
         self._problems = {key: problem_digest(item.problem) for key, item in self.items.items()}
-        shared = {"prompts": prompts.digest(), "sandbox": sandbox.identity(config.sandbox)}
+        shared = {
+            "prompts": prompts.digest(),
+            "method_source": method_digest(),
+            "sandbox": sandbox.identity(config.sandbox),
+        }
         chosen = select(list(self.benchmarks.values()), config.limit, config.ids)
         cells = [self._cell(point, chosen[point.benchmark.name], shared) for point in config.grid]
         self.cells = {cell.name: cell for cell in cells}

@@ -7,6 +7,7 @@ import pytest
 
 from reloop.method import prompts
 from reloop.store.folder import Results
+from reloop.sweep import plan
 from reloop.sweep.sandboxes import RaySandboxes
 from reloop.sweep.streak import SAME_ERROR_LIMIT
 from tests.api_server import KEY, Fail
@@ -121,6 +122,9 @@ def test_a_run_that_conflicts_with_the_folder_is_refused_and_says_how(tmp_path, 
     with monkeypatch.context() as patch:
         patch.setattr(prompts, "digest", lambda: "reworded")
         refused('and is now "reworded"')
+    with monkeypatch.context() as patch:
+        patch.setattr(plan, "method_digest", lambda: "edited")
+        refused("method_source was")
     write_lines(tmp_path / "shop.jsonl", [problem(1), {**problem(2), "question": "Case 2: another text"}])
     refused("the text or data changed, or is gone, for problem 2")
     benchmark(tmp_path, 2)
