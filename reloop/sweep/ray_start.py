@@ -45,11 +45,10 @@ def cluster_address() -> str | None:
     return address if address not in ("", "local") and "://" not in address else None
 
 
-def safe_environment(home: Path, *, one_node: bool = True) -> dict[str, str]:
+def safe_environment(home: Path) -> dict[str, str]:
     """Prepare `home`, and return the variables to add to the environment of `ray start`.
 
-    Nodes and clients of one cluster share a `home`, which holds its token. Several nodes on one
-    machine need `one_node=False`, and each its own `--node-ip-address` on loopback.
+    Nodes and clients of one cluster share a `home`, which holds its token.
     """
     token = home / ".ray" / "auth_token"
     token.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,7 +56,7 @@ def safe_environment(home: Path, *, one_node: bool = True) -> dict[str, str]:
         token.write_text(secrets.token_hex(32))
     # A head that finds this file believes that it knows its cloud, and does not go asking.
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
-    loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"} if one_node else {}
+    loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     return {**_real_folders(), **_QUIET, **loopback, "HOME": str(home), "RAY_AUTH_TOKEN_PATH": str(token)}
 
 

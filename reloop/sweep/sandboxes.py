@@ -113,7 +113,7 @@ def _portable(settings: SandboxSettings) -> SandboxSettings:
 
 
 def _nodes() -> list[dict[str, Any]]:
-    return [node for node in ray.nodes() if node["Alive"]]
+    return [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
 
 
 def _reservation(settings: SandboxSettings) -> dict[str, Any]:

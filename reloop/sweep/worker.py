@@ -26,15 +26,16 @@ def run_job(terms: Terms, job: Job) -> tuple[Executions | ReLoopError, str]:
     """The result or the fault, and this node's address. Ray would wrap a raised fault in a traceback."""
     from ray.util import get_node_ip_address
 
+    node: str = get_node_ip_address()  # type: ignore[no-untyped-call]
     try:
         # Here rather than at the start of the sweep, so that a node that joins late is served too.
         if terms.run_id not in _prepared:
             _refuse_other_versions(terms)
             sandbox.prepare(terms.settings)
             _prepared.add(terms.run_id)
-        return sandbox.execute(terms.settings, job, terms.run_id), get_node_ip_address()
+        return sandbox.execute(terms.settings, job, terms.run_id), node
     except ReLoopError as error:
-        return error, get_node_ip_address()
+        return error, node
 
 
 def remove_containers(run_ids: list[str]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from reloop.sweep.ray_start import cluster_address, safe_environment
+from tests.support import ROOT
 from tests.sweep.watching import (
     addresses_tried,
     on_loopback_only,
@@ -14,24 +15,35 @@ from tests.sweep.watching import (
 
 # Ray is imported first, as in the driver, so it has read its variables before we set them.
 START = """
-import os, time, ray
+import os, sys, time, ray
+from pathlib import Path
 from reloop.sweep.ray_start import running_ray
+from tests.api_server import ApiServer
+from tests.sweep.sweeping import benchmark, correctly, sweep
 home = os.environ["HOME"]
 with running_ray():
     assert os.environ["HOME"] == home
     print(ray.get(ray.remote(lambda: os.environ["HOME"]).remote()), flush=True)
     assert ray.get(ray.remote(lambda: os.nice(0)).remote()) == os.nice(0)
-    time.sleep(5)
+    with ApiServer(correctly, key=None) as api:
+        command = [*api.arguments("openai"), benchmark(Path(sys.argv[1]), 1), f"out={sys.argv[1]}/out"]
+        assert sweep(*command, "ablation=direct", "sandbox=process").status == 0
+    time.sleep(3)  # for anything that Ray does only later
 """
 
 
 @pytest.mark.heavy
-def test_starting_ray_tries_no_address_outside_loopback(tmp_path):
+def test_ray_and_a_sweep_on_it_try_no_address_outside_loopback(tmp_path):
     long_folder = tmp_path / ("too-long-for-a-socket" * 5)
     long_folder.mkdir()
-    command = on_loopback_only([sys.executable, "-c", START], tmp_path / "calls")
+    command = on_loopback_only([sys.executable, "-c", START, str(tmp_path)], tmp_path / "calls")
     done = subprocess.run(
-        command, env={**os.environ, "TMPDIR": str(long_folder)}, capture_output=True, text=True, timeout=300
+        command,
+        env={**os.environ, "TMPDIR": str(long_folder)},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert done.returncode == 0, done.stderr
     tried = addresses_tried(tmp_path / "calls")
