@@ -2,10 +2,9 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Sequence
 from typing import Any, get_args
-
-from rich.progress import track
 
 from reloop.config.settings import SingleConfig
 from reloop.defects.inject import Kind
@@ -16,7 +15,9 @@ from reloop.defects.testers import testers
 from reloop.errors import InputError
 from reloop.inputs import nearest
 from reloop.sandbox import LocalSandbox, select
-from reloop.terminal import console
+from reloop.terminal import notice
+
+_LINE_SECONDS = 15
 
 
 def design_of(
@@ -51,4 +52,10 @@ async def _study_all(subjects: list[Subject], design: Design, sandbox: LocalSand
             return await study(subject, design, sandbox)
 
     tasks = [asyncio.create_task(in_turn(subject)) for subject in subjects]
-    return [await task for task in track(tasks, "Programs", console=console(stderr=True), transient=True)]
+    last_line = time.monotonic()
+    for done, task in enumerate(asyncio.as_completed(tasks), 1):
+        await task
+        if time.monotonic() - last_line > _LINE_SECONDS:
+            last_line = time.monotonic()
+            notice(f"{done} of {len(tasks)} programs")
+    return [task.result() for task in tasks]

@@ -36,6 +36,8 @@ class Job:
     """It has needed HiGHS before, which is then loaded once for all executions."""
     files: dict[str, str] = field(default_factory=dict)
     """Files for the working folder: relative path to content in base64."""
+    traced: bool = True
+    """Note the lines that make the unchanged program's model, for its outline or its IIS."""
 
 
 @dataclass(frozen=True)

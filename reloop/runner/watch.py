@@ -30,7 +30,7 @@ class Watcher:
         def optimize(model: Any, callback: Any = None, wheres: Any = None) -> None:
             self._optimize(model, callback, {} if wheres is None else {"wheres": wheres})
 
-        if self._execution["base"]:
+        if self._execution["base"] and self._job["traced"]:
             self._origins.install()
         gp.Model.optimize = gp.Model.optimizeAsync = optimize  # type: ignore[method-assign,assignment]
 
@@ -94,6 +94,7 @@ class Watcher:
         self._fingerprints = [*self._fingerprints, model.Fingerprint]
         if self._execution["base"]:
             self._report.snapshot(snapshot.pack())
+        if self._execution["base"] and self._job["traced"]:
             return {"status": "built", "outline": outline(snapshot, model, self._origins, has_callback)}
         if not self._baseline:
             return {"status": "built"}

@@ -54,6 +54,7 @@ def request(settings: SandboxSettings, job: Job, most_values: int) -> bytes:
         "data": job.data,
         "files": job.files,
         "solves": job.solves,
+        "traced": job.traced,
         "values": most_values,
         "preload": _preload(settings, job),
         "executions": _executions(job),

@@ -5,7 +5,7 @@ its conclusion. So each reads as a plain sequence of steps, and none costs a san
 """
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from reloop.method.execution import Execution, Mode, Probe, Sandbox
@@ -57,13 +57,14 @@ class Inquirer:
 
     def nudge(self, name: str, numbers: Sequence[Number]) -> Inquiry[Nudge]:
         """Raise the numbers a little. A count or an index may need a whole step instead."""
-        attempts = [nudged(numbers)]
+        rounds = [[nudged(numbers)]]
         if any(isinstance(number.value, int) for number in numbers):
-            attempts += [{number: number.value + step for number in numbers} for step in (1, -1)]
-        for values in attempts:
-            (result,) = yield [self.trial(f"{name} nudged", values)]
-            if result.change:
-                return Nudge(values, result.change)
+            rounds.append([{number: number.value + step for number in numbers} for step in (1, -1)])
+        for attempts in rounds:
+            results = yield [self.trial(f"{name} nudged", values) for values in attempts]
+            for values, result in zip(attempts, results, strict=True):
+                if result.change:
+                    return Nudge(values, result.change)
         return Nudge({}, None)
 
     def shove(self, name: str, numbers: Sequence[Number]) -> Inquiry[list[bool]]:
@@ -82,7 +83,7 @@ class Inquirer:
             return ()
         compares = any(probe.mode == "build" for _, probe in trials)
         job = self.program.job([probe for _, probe in trials], "build" if compares else None)
-        done = await self.sandbox.run(job)
+        done = await self.sandbox.run(replace(job, traced=is_first))
         self.records += [record("built for comparison", done.base)] * compares
         self.records += [record(name, result) for (name, _), result in zip(trials, done.probes, strict=True)]
         if is_first:
