@@ -23,7 +23,6 @@ docker:
     - --env NVIDIA_VISIBLE_DEVICES=all
     # Results, replies and weights outlive the container.
     - --volume /srv/reloop:/data
-    - --ulimit nofile=65536:65536
   head_run_options:
     # Lines of NAME=VALUE, such as ANTHROPIC_API_KEY. Only the head calls an API or writes results.
     - --env-file $HOME/reloop.env
