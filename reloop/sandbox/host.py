@@ -35,7 +35,7 @@ def run(settings: SandboxSettings, request: bytes, seconds: float) -> Answer:
     if settings.kind == "bubblewrap":
         command, root = [*_bubblewrap(settings), *command], _MOUNT
     # Even bwrap gets a clean environment, or the host's would be readable in /proc.
-    variables = environment(settings, os.pathsep.join([*_package_folders(), root])) | {"PATH": os.defpath}
+    variables = environment(settings, os.pathsep.join([root, *_package_folders()])) | {"PATH": os.defpath}
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
@@ -66,8 +66,10 @@ def _bubblewrap(settings: SandboxSettings) -> list[str]:
     python = {sys.base_prefix, str(Path(sys.base_prefix).resolve()), *_package_folders()}
     for path in (*_SYSTEM, *(_NETWORK if settings.network else ()), *sorted(python)):
         arguments += ["--ro-bind-try", path, path]
-    if any(RUNNER.is_relative_to(folder) for folder in python):  # the package holds benchmarks' labels
-        arguments += ["--tmpfs", str(RUNNER.parent), "--remount-ro", str(RUNNER.parent)]
+    # A ReLoop in there holds benchmarks' labels and, beside a submitted job's copy, another runner.
+    for copy in sorted({RUNNER.parent, *(Path(folder, "reloop") for folder in _package_folders())}):
+        if copy.is_dir() and any(copy.is_relative_to(folder) for folder in python):
+            arguments += ["--tmpfs", str(copy), "--remount-ro", str(copy)]
     arguments += ["--ro-bind", str(RUNNER), f"{_MOUNT}/reloop/runner"]
     return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/", "--"]
 

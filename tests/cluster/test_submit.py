@@ -1,16 +1,20 @@
 import os
+import shutil
 from dataclasses import replace
 
 import pytest
 
+from reloop import sandbox
 from reloop.benchmarks.locate import sha256
 from reloop.config import load_sweep
 from reloop.errors import InputError
+from reloop.method.execution import Job
+from reloop.sandbox.settings import SandboxSettings
 from reloop.sweep import bundle
 from reloop.sweep.plan import Plan
 from reloop.sweep.submit import submit_sweep
 from tests.api_server import ApiServer
-from tests.support import reloop
+from tests.support import missing, reloop
 from tests.sweep.sweeping import benchmark, program, replay
 
 
@@ -118,3 +122,18 @@ def test_a_server_that_is_not_ray_gives_a_message(tmp_path):
     assert done.returncode == 3
     assert f"error: `ray job submit` to {server.url('anthropic')} failed" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("kind", ["bubblewrap", "process"])
+def test_a_sandbox_runs_the_jobs_runner_and_not_the_one_installed_on_its_node(tmp_path, monkeypatch, kind):
+    if kind == "bubblewrap" and not shutil.which("bwrap"):
+        missing("bubblewrap is not installed")
+    installed = tmp_path / "site-packages" / "reloop"
+    installed.mkdir(parents=True)
+    (installed / "__init__.py").write_text("raise SystemExit('an older release')")
+    monkeypatch.syspath_prepend(installed.parent)
+    job = Job(f"import os; print(os.listdir({str(installed)!r}))")
+    result = sandbox.execute(SandboxSettings(kind), job).base
+    assert result.status == "no_solve"
+    # An installed ReLoop holds the labels of its bundled benchmarks.
+    assert ("__init__.py" in result.output) == (kind == "process")
