@@ -39,6 +39,6 @@ class Streak:
         # Neighbours may share a feature that the solver lacks. That stops a sweep only if nothing works.
         if not error.error_permanent or self._length == self._read:
             raise KeepsFailing(
-                f"{error.model} stopped early: {self._length} problems in a row ended in "
+                f"{error.model} stopped early: {SAME_ERROR_LIMIT} problems in a row ended in "
                 f"{error.status}. The last: {error.error}"
             )
