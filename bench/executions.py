@@ -60,10 +60,14 @@ def _job(line: dict[str, Any]) -> Job | None:
     data, code = find_object(Reply(replies.get("extract", ""))), find_program(Reply(replies["generate"]))
     if data is None or not isinstance(code, str):
         return None
-    program = Program(code, data, execute(ready("bubblewrap"), Job(code, data)).base)
-    if not program.result.solved or program.result.solver != "gurobi" or not parameter_paths(program):
+    settings = ready("bubblewrap")
+    program = Program(code, data, execute(settings, Job(code, data)).base)
+    if not program.result.solved or program.result.solver != "gurobi":
         return None
-    changes = itertools.islice(
-        itertools.cycle(itertools.product(_FACTORS, parameter_paths(program))), _PROBES
-    )
-    return program.job([scaled(program, path, factor) for factor, path in changes], "solve")
+    # Like L2's prompts, leave out counts and indices. A fraction in their place crashes the program.
+    paths = parameter_paths(program)
+    trials = execute(settings, program.job([scaled(program, path, 0.001) for path in paths], "solve")).probes
+    paths = [path for path, trial in zip(paths, trials, strict=True) if trial.status != "runtime_error"]
+    changes = itertools.islice(itertools.cycle(itertools.product(_FACTORS, paths)), _PROBES)
+    batch = [scaled(program, path, factor) for factor, path in changes]
+    return program.job(batch, "solve") if batch else None
