@@ -101,9 +101,7 @@ class Repairer:
 
 
 def regression(before: Execution, after: Execution) -> str | None:
-    if not after.solved or (before.status == "optimal" != after.status):
-        return f"the status went from {before.status} to {after.status}"
-    return None
+    return None if after.solved else f"the status went from {before.status} to {after.status}"
 
 
 def _listed(findings: Sequence[Finding], severity: Severity) -> str:

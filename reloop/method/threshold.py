@@ -27,6 +27,8 @@ class ThresholdTester:
         return Tested(program, tuple(filter(None, findings.values())), tuple(records))
 
     async def objection(self, before: Tested, after: Tested) -> str | None:
+        if before.program.result.status == "optimal" != after.program.result.status:
+            return f"the status went from optimal to {after.program.result.status}"
         old, new = before.program.result.solver_objective, after.program.result.solver_objective
         assert old is not None and new is not None
         shift = relative_change(old, new, self.method)

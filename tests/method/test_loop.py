@@ -126,6 +126,15 @@ def test_a_bad_repair_ends_the_loop_and_the_solution_stands(repairs, expected):
     assert trace.execution.solved
 
 
+@pytest.mark.parametrize(("l2", "verdict"), [("threshold", "rolled_back"), ("trace", "kept")])
+def test_only_the_published_guard_refuses_a_repair_that_is_not_proven_optimal(l2, verdict):
+    repair = edited(
+        "m.optimize()", "m.update()\nmake[0].Start = 70\nm.Params.SolutionLimit = 1\nm.optimize()"
+    )
+    trace = solved(reviewing(NO_CAPACITY, repair), l2=l2, regression_guard=1, integrality=False)
+    assert verdicts(trace) == [verdict]
+
+
 def test_an_unsafe_repair_gets_one_guided_retry_outside_the_budget():
     model = reviewing(NO_CAPACITY, f"data['storage'] = 9\n{PLANT}", PLANT)
     assert verdicts(solved(model, l2="threshold", repairs=1)) == ["unsafe", "kept"]

@@ -77,6 +77,12 @@ def test_evidence_names_the_entry_the_constraints_and_the_line():
     assert found.lines == (8,)
 
 
+def test_a_capacity_that_is_only_a_big_m_is_partly_used():
+    code = edited("1000 *", 'max(map(max, data["lines"])) *')
+    tested = traced(code, [Check("lines", "capacity")], DATA | {"lines": [[90] * 4] * 2})
+    assert warned(tested) == {("partly_used", "lines")}
+
+
 def test_a_trivial_optimum_needs_no_expectations():
     assert ("trivial", "") in warned(traced(without("balance"), ()))
 

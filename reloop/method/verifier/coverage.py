@@ -68,7 +68,9 @@ def is_dormant(inquirer: Inquirer, path: str, parts: Sequence[Slice]) -> Inquiry
 
 def _idle(inquirer: Inquirer, path: str, doubtful: list[Slice], together: bool) -> Inquiry[list[Slice]]:
     if doubtful and together:
-        (result,) = yield [inquirer.trial(f"part of {path} nudged", nudged(_union(doubtful)))]
+        # Downwards: where only the largest entry is used, raising any that ties with it would pass.
+        lowered = {number: number.value**2 / new for number, new in nudged(_union(doubtful)).items()}
+        (result,) = yield [inquirer.trial(f"part of {path} nudged", lowered)]
         if result.change and not result.change.changed:
             return doubtful
     if len(doubtful) > _MOST_SLICES:  # a wrong range loses its first or last entries
