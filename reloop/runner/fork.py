@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from . import kernel
+from .memory import Shortages
 
 _MB = 1 << 20
 _MAX_REPORT = 256 * _MB
@@ -22,6 +23,11 @@ _PIPE_BYTES = 1 << 16
 _KEPT_OUTPUT = 4000
 _POLL_SECONDS = 0.05
 _PRINTED = re.compile(rb"^objective: ([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ \t\r]*$", re.MULTILINE)
+_MACHINE_FULL = {
+    "status": "sandbox_died",
+    "refusal": "the machine ran out of memory, and the kernel ended a program that was within its limit",
+    "permanent": False,
+}
 
 
 class OwnerGone(Exception):
@@ -59,7 +65,7 @@ class Report:
 
 def supervise(work: Callable[[Report], None], limits: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
     """The result of `work`, and the snapshot of its model if it sent one."""
-    started = time.monotonic()
+    started, shortages = time.monotonic(), Shortages(limits["kind"])
     readers, writers = zip(*(os.pipe() for _ in range(3)), strict=True)
     pid = os.fork()
     if pid == 0:
@@ -68,7 +74,7 @@ def supervise(work: Callable[[Report], None], limits: dict[str, Any]) -> tuple[d
         os.close(writer)
     received = {reader: bytearray() for reader in readers}
     try:
-        breach = _collect(pid, received, limits, started + limits["timeout"])
+        breach = _collect(pid, received, limits, started + limits["timeout"], shortages)
     finally:
         exit_code = _end_all(pid)
     for reader, content in received.items():
@@ -78,7 +84,11 @@ def supervise(work: Callable[[Report], None], limits: dict[str, Any]) -> tuple[d
         os.close(reader)
     stdout, stderr, report = (bytes(content) for content in received.values())
     lines = {line[:1]: line[1:] for line in report.split(b"\n")[:-1]}
-    result = _verdict(lines, breach or _flood(len(stdout) + len(stderr), limits), exit_code, limits)
+    # The kernel may have ended only a child, whose share of the work the answer then lacks.
+    breach = "out_of_memory" if shortages.in_sandbox() else breach or _flood(len(stdout + stderr), limits)
+    if not breach and b"." not in lines and exit_code == -signal.SIGKILL and shortages.on_machine():
+        return _MACHINE_FULL, b""
+    result = _verdict(lines, breach, exit_code, limits)
     result["printed_objective"] = _printed_objective(stdout)
     result["output"] = (stdout[-_KEPT_OUTPUT:] + stderr[-_KEPT_OUTPUT:]).decode(errors="replace")
     result["seconds"] = time.monotonic() - started
@@ -117,7 +127,9 @@ def _set_limits(limits: dict[str, Any]) -> None:
             resource.setrlimit(which, (value, value))
 
 
-def _collect(pid: int, received: dict[int, bytearray], limits: dict[str, Any], deadline: float) -> str | None:
+def _collect(
+    pid: int, received: dict[int, bytearray], limits: dict[str, Any], deadline: float, shortages: Shortages
+) -> str | None:
     """Read the fork's pipes until it ends, or name the limit that it broke."""
     stdout, stderr, report = received.values()
     watched = [0, *received]
@@ -132,6 +144,8 @@ def _collect(pid: int, received: dict[int, bytearray], limits: dict[str, Any], d
                 watched.remove(reader)
         if not ready and _has_ended(pid):  # an orphan may hold the pipes open
             return None
+        if not ready and shortages.in_sandbox():
+            return "out_of_memory"
         if time.monotonic() > deadline:
             return "timeout"
         if _flood(len(stdout) + len(stderr), limits) or len(report) > _MAX_REPORT:
@@ -188,7 +202,7 @@ def _verdict(
     if b"r" in lines and breach in (None, "timeout"):
         with contextlib.suppress(ValueError, TypeError, RecursionError):
             return dict(json.loads(lines[b"r"]))
-    status = breach or ("out_of_memory" if exit_code == -signal.SIGKILL else "runtime_error")
+    status = breach or "runtime_error"
     evidence = {
         "timeout": f"The program did not finish within {limits['timeout']:g} seconds.",
         "output_limit": f"The program printed more than {limits['output_kb']} KB.",

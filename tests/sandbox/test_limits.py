@@ -12,8 +12,7 @@ import pytest
 
 from reloop.errors import InfrastructureError
 from reloop.method.execution import Job, Probe
-from reloop.sandbox import execute, protocol
-from reloop.sandbox.containers import RUN_LABEL
+from reloop.sandbox import containers, execute, protocol
 from tests.sandbox.kinds import SOLVES, run, run_all, working
 from tests.support import ROOT
 from tests.sweep.watching import still_running, wait_until
@@ -44,6 +43,7 @@ BREACHES = {
     "endless loop": (LOOP, {"timeout": 2}, "timeout"),
     "orphaned child": (ORPHAN, {}, "optimal"),
     "orphan of a crash": (ORPHAN + "os._exit(1)", {}, "runtime_error"),
+    "killed by itself": ("import os\nos.kill(os.getpid(), 9)", {}, "runtime_error"),
     "memory hog": (HOG, {"memory_mb": 400}, "out_of_memory"),
     "output flood": ("while True:\n    print('x' * 1000)", {}, "output_limit"),
     "error flood": ("import os\nwhile True:\n    os.write(2, b'x' * 1000)", {}, "output_limit"),
@@ -65,11 +65,11 @@ class Watch:
         return still_running(p for p in psutil.process_iter(["name"]) if p.info["name"] == self.name)
 
     def remains(self):
-        containers = []
+        left = []
         if self._settings.kind == "docker":
             with docker.APIClient(**docker.utils.kwargs_from_env()) as api:
-                containers = api.containers(all=True, filters={"label": f"{RUN_LABEL}={self.name}"})
-        return [*self.processes(), *containers]
+                left = api.containers(all=True, filters={"label": f"{containers.RUN_LABEL}={self.name}"})
+        return [*self.processes(), *left]
 
 
 @pytest.mark.parametrize(("code", "limits", "status"), BREACHES.values(), ids=BREACHES)
@@ -102,20 +102,41 @@ time.sleep(600)
     assert after.objective == 7
 
 
+def hoarders(count):
+    """Starts children that hold 100 MB each, all at the same time, and goes on if some are killed."""
+    return f"""
+import os, time
+for _ in range({count}):
+    ready, tell = os.pipe()
+    if os.fork() == 0:
+        hoard = b"x" * (100 << 20)
+        os.write(tell, b"!")
+        time.sleep(600)
+    os.close(tell)
+    os.read(ready, 1)
+"""
+
+
 @pytest.mark.heavy
 def test_docker_limits_the_memory_of_all_processes_together():
-    code = """
-import os, time
-for _ in range(3):
-    os.fork()
-hoard = b"x" * 100_000_000
-time.sleep(5)
-print("survived", flush=True)
-time.sleep(1)
-"""
-    hogs, after = run_all(working("docker"), code, SOLVES, memory_mb=400)
-    assert hogs.output.count("survived") < 4
-    assert after.objective == 7
+    programs = [hoarders(8) + SOLVES, hoarders(8) + "time.sleep(600)", hoarders(2) + SOLVES]
+    results = run_all(working("docker"), *programs, memory_mb=400)
+    assert [(result.status, result.objective) for result in results] == [
+        ("out_of_memory", None),
+        ("out_of_memory", None),
+        ("optimal", 7),
+    ]
+
+
+@pytest.mark.heavy
+def test_a_machine_that_runs_out_of_memory_is_not_the_programs_fault():
+    # A small container stands in for the machine, and the runner in it allows far more.
+    machine = replace(working("docker"), memory_mb=400)
+    settings, job = replace(machine, kind="process", memory_mb=4000), Job(HOG)
+    answer = containers.run(machine, protocol.request(settings, job, 0), 120, "")
+    with pytest.raises(InfrastructureError, match="machine ran out of memory") as raised:
+        protocol.results(settings, job, answer)
+    assert (raised.value.status, raised.value.permanent) == ("sandbox_died", False)
 
 
 def test_the_kernel_would_end_a_candidate_before_the_runner(sandbox):
