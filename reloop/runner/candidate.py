@@ -9,6 +9,7 @@ import sys
 import tempfile
 import traceback
 import types
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -126,5 +127,6 @@ def _traceback(error: BaseException, folder: Path) -> str:
         if frame.filename == FILENAME
     ]
     message = "".join(traceback.format_exception_only(error)).replace(f"{folder}/", "")
+    frames = [line for line, _ in groupby(frames)]  # a comprehension has a frame only before Python 3.12
     text = "".join(frames[-5:])[-_MAX_EVIDENCE:] + message[:_MAX_EVIDENCE]
     return re.sub(r" at 0x[0-9a-f]+", "", text).strip()

@@ -169,6 +169,11 @@ def test_a_crash_fails_even_after_a_solve_and_shows_only_the_programs_frames(pro
     ]
 
 
+def test_a_line_with_nested_frames_is_shown_once(process):
+    line = "total = sum(sum([1 / j for j in [i]]) for i in range(2))"
+    assert run(process, line).evidence == f"line 1: {line}\nZeroDivisionError: division by zero"
+
+
 def test_evidence_is_the_same_in_every_run(process):
     code = "import os\nraise ValueError(object(), os.path.abspath('prices.csv'), {'a', 'b', 'c'})"
     assert run(process, code).evidence == run(process, code).evidence
