@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -52,10 +51,7 @@ async def _study_all(subjects: list[Subject], design: Design, sandbox: LocalSand
             return await study(subject, design, sandbox)
 
     tasks = [asyncio.create_task(in_turn(subject)) for subject in subjects]
-    last_line = time.monotonic()
-    for done, task in enumerate(asyncio.as_completed(tasks), 1):
-        await task
-        if time.monotonic() - last_line > _LINE_SECONDS:
-            last_line = time.monotonic()
-            notice(f"{done} of {len(tasks)} programs")
-    return [task.result() for task in tasks]
+    outcomes = asyncio.gather(*tasks)
+    while not (await asyncio.wait([outcomes], timeout=_LINE_SECONDS))[0]:
+        notice(f"{sum(task.done() for task in tasks)} of {len(tasks)} programs")
+    return outcomes.result()

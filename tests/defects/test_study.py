@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from reloop.defects import command
 from reloop.defects.inject import faults
 from reloop.defects.study import Design, study
 from reloop.defects.subjects import Subject, used_parameters
@@ -52,6 +53,16 @@ def test_the_tally_counts_each_tester_apart():
     assert [tester["wrong_warned"]["count"] for tester in (trace, threshold)] == [1, 0]
     assert [tester["solver_calls"] for tester in (trace, threshold, two_way)] == [0, 3, 6]
     assert list(figures["errors"]) == ["broken"]
+
+
+def test_progress_is_told_while_a_slow_program_holds_up_the_end(monkeypatch, tmp_path):
+    told = tmp_path / "told"
+    slow = f"import os, time\nwhile not os.path.exists({str(told)!r}): time.sleep(0.01)"
+    monkeypatch.setattr(command, "_LINE_SECONDS", 0.01)
+    monkeypatch.setattr(command, "notice", lambda line: line == "1 of 2 programs" and told.touch())
+    subjects = [Subject("quick", "1 / 0", None), Subject("slow", slow, None)]
+    outcomes = asyncio.run(command._study_all(subjects, Design(Method(), (), ("trace",)), SANDBOX))
+    assert [outcome.error.split()[-1] for outcome in outcomes] == ["runtime_error", "no_solve"]
 
 
 def test_an_unknown_fault_is_named():
