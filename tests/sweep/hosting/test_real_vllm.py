@@ -15,8 +15,15 @@ from tests.sweep.watching import wait_until
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("shared_ray")]
 
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FILES = (
+    "config.json",
+    "generation_config.json",
+    "model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
 SETTINGS = (
-    "model=vllm:HuggingFaceTB/SmolLM2-135M-Instruct",
     "model.vllm.device=cpu",
     "model.vllm.dtype=float32",
     "model.vllm.context_length=512",
@@ -35,15 +42,27 @@ PROBLEMS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """A folder, since vLLM lists a hub model's files by commit, which not every mirror of the hub can."""
+    from huggingface_hub import hf_hub_download  # comes with vLLM
+
+    folder = tmp_path_factory.mktemp("weights")
+    for name in FILES:
+        (folder / name).symlink_to(hf_hub_download(MODEL, name))
+    return f"model=vllm:{folder}"
+
+
 def kill_the_engine_after_its_first_reply(cache, over):
     wait_until(lambda: any(cache.rglob("*.json")) or over.is_set(), 900)
     for engine in titled("EngineCore"):
         engine.kill()
 
 
-def test_a_sweep_outlives_a_killed_engine_and_then_needs_none(tmp_path):
+def test_a_sweep_outlives_a_killed_engine_and_then_needs_none(tmp_path, model):
     (tmp_path / "copy.txt").write_text("Repeat this code exactly.\n{problem}")
     settings = (
+        model,
         *SETTINGS,
         f"model.template={tmp_path / 'copy.txt'}",
         f"benchmark={write_lines(tmp_path / 'programs.jsonl', PROBLEMS)}",
@@ -76,9 +95,11 @@ def test_a_sweep_outlives_a_killed_engine_and_then_needs_none(tmp_path):
     assert answers(tmp_path / "cached") == answers(tmp_path / "first")
 
 
-def test_an_engine_that_cannot_start_stops_the_sweep_with_the_cause(tmp_path):
+def test_an_engine_that_cannot_start_stops_the_sweep_with_the_cause(tmp_path, model):
     too_small = "model.vllm.engine.num_gpu_blocks_override=2"
-    ended = sweep(*SETTINGS, too_small, benchmark(tmp_path, 1), "ablation=direct", f"out={tmp_path / 'out'}")
+    ended = sweep(
+        model, *SETTINGS, too_small, benchmark(tmp_path, 1), "ablation=direct", f"out={tmp_path / 'out'}"
+    )
     assert ended.status == 3, ended.output
     assert "vLLM logged ValueError: To serve at least one request" in ended.output
     wait_until_no_model_runs()
