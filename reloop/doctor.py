@@ -33,7 +33,7 @@ _DRY_RUN = "`reloop sweep dry_run=true` with the same settings"
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     subject: str
     state: State
     """A problem stops a sweep with these settings; a note does not."""
@@ -41,7 +41,7 @@ class Check:
     remedy: str = ""
 
 
-def examine(config: SweepConfig) -> Iterator[Check]:
+def examine(config: SweepConfig) -> Iterator[Diagnosis]:
     """With no model named, every shipped model is checked, and none has to be ready."""
     # Gurobi would call a licence server, so it gets neither the network nor the licence for that.
     offline = replace(config.sandbox, network=False, licence=None)
@@ -58,7 +58,7 @@ def examine(config: SweepConfig) -> Iterator[Check]:
         yield _vllm(lacking)
 
 
-def _sandboxes(settings: SandboxSettings) -> tuple[list[Check], SandboxSettings | None]:
+def _sandboxes(settings: SandboxSettings) -> tuple[list[Diagnosis], SandboxSettings | None]:
     """The checks, and the first kind of sandbox that the settings allow and that solved a model."""
     by_kind = {"docker": _docker(settings), "bubblewrap": [_bubblewrap(settings)]}
     if settings.kind == "process":
@@ -76,20 +76,20 @@ def _sandboxes(settings: SandboxSettings) -> tuple[list[Check], SandboxSettings 
     return checks, next((replace(settings, kind=kind) for kind in proven), None)  # type: ignore[arg-type]
 
 
-def _docker(settings: SandboxSettings) -> list[Check]:
+def _docker(settings: SandboxSettings) -> list[Diagnosis]:
     try:
         with closing(docker.from_env(timeout=_ANSWER_SECONDS)) as client:
-            engine = Check("Docker", "ok", f"engine {client.version()['Version']}")
+            engine = Diagnosis("Docker", "ok", f"engine {client.version()['Version']}")
             return [engine, _image(client, replace(settings, kind="docker"))]
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):
             remedy = "Add this user to the `docker` group, and log in again."
-            return [Check("Docker", "problem", "this user may not use the engine", remedy)]
+            return [Diagnosis("Docker", "problem", "this user may not use the engine", remedy)]
         remedy = "Install and start Docker. For Docker Desktop or a rootless engine, set DOCKER_HOST."
-        return [Check("Docker", "problem", "no engine answers", remedy)]
+        return [Diagnosis("Docker", "problem", "no engine answers", remedy)]
 
 
-def _image(client: docker.DockerClient, settings: SandboxSettings) -> Check:
+def _image(client: docker.DockerClient, settings: SandboxSettings) -> Diagnosis:
     name = image.tag(settings)
     try:
         client.images.get(name)
@@ -98,33 +98,35 @@ def _image(client: docker.DockerClient, settings: SandboxSettings) -> Check:
             f"The first sweep builds it from {image.base_image(settings)} (RELOOP_BASE_IMAGE names another "
             f"base) and downloaded wheels. To build it now, run {_DRY_RUN}."
         )
-        return Check("Image", "note", f"{name} is not built yet", remedy)
+        return Diagnosis("Image", "note", f"{name} is not built yet", remedy)
     return _trial("Image", settings, f"Run `docker rmi {name}`; the next sweep builds it again.")
 
 
-def _bubblewrap(settings: SandboxSettings) -> Check:
+def _bubblewrap(settings: SandboxSettings) -> Diagnosis:
     if not shutil.which("bwrap"):
-        return Check("Bubblewrap", "problem", "not installed", "On Linux, install the package `bubblewrap`.")
+        return Diagnosis(
+            "Bubblewrap", "problem", "not installed", "On Linux, install the package `bubblewrap`."
+        )
     remedy = "Allow unprivileged user namespaces. In a container, also unmask /proc (see docs/clusters.md)."
     return _trial("Bubblewrap", replace(settings, kind="bubblewrap"), remedy)
 
 
-def _trial(subject: str, settings: SandboxSettings, remedy: str) -> Check:
+def _trial(subject: str, settings: SandboxSettings, remedy: str) -> Diagnosis:
     try:
         choice.check(settings)
     except SetupError as error:
-        return Check(subject, "problem", str(error), remedy)
-    return Check(subject, "ok", "solved a trial model")
+        return Diagnosis(subject, "problem", str(error), remedy)
+    return Diagnosis(subject, "ok", "solved a trial model")
 
 
-def _licence(settings: SandboxSettings, working: SandboxSettings | None) -> Check:
+def _licence(settings: SandboxSettings, working: SandboxSettings | None) -> Diagnosis:
     if settings.licence and not (os.access(settings.licence, os.R_OK) and Path(settings.licence).is_file()):
         remedy = "Set sandbox.licence to the path of your gurobi.lic."
-        return Check("Licence", "problem", f"cannot read {settings.licence}", remedy)
+        return Diagnosis("Licence", "problem", f"cannot read {settings.licence}", remedy)
     if settings.licence and settings.network:
-        return Check("Licence", "note", "not tried, as that would call its server", f"Run {_DRY_RUN}.")
+        return Diagnosis("Licence", "note", "not tried, as that would call its server", f"Run {_DRY_RUN}.")
     if working is None:
-        return Check("Licence", "note", "not tried, as no sandbox is ready", "See the sandboxes above.")
+        return Diagnosis("Licence", "note", "not tried, as no sandbox is ready", "See the sandboxes above.")
     trial = replace(working, licence=settings.licence, solver="gurobi")
     try:
         result = sandbox.execute(trial, Job(_OVER_THE_LIMIT)).base
@@ -132,46 +134,48 @@ def _licence(settings: SandboxSettings, working: SandboxSettings | None) -> Chec
         if error.permanent:
             return _size_limited(settings)
         remedy = "A licence tied to one machine fails in a sandbox; WLS needs sandbox.network=true."
-        return Check("Licence", "problem", str(error), remedy)
+        return Diagnosis("Licence", "problem", str(error), remedy)
     if not result.solved:
-        return Check(
+        return Diagnosis(
             "Licence", "problem", f"a trial solve ended in {result.status}", "Raise the sandbox's limits."
         )
-    return Check("Licence", "ok", f"Gurobi solved a model of over {_BUNDLED_LIMIT:,} variables")
+    return Diagnosis("Licence", "ok", f"Gurobi solved a model of over {_BUNDLED_LIMIT:,} variables")
 
 
-def _size_limited(settings: SandboxSettings) -> Check:
+def _size_limited(settings: SandboxSettings) -> Diagnosis:
     found = f"Gurobi's evaluation licence, for up to {_BUNDLED_LIMIT:,} variables and constraints"
     own = "To use your own licence, pass sandbox.licence=FILE; sandboxes see no other."
     if settings.solver == "gurobi":
-        return Check("Licence", "note", f"{found}; a larger model is an error", f"Pass solver=auto. {own}")
-    return Check("Licence", "note", f"{found}; HiGHS solves larger models", own)
+        return Diagnosis(
+            "Licence", "note", f"{found}; a larger model is an error", f"Pass solver=auto. {own}"
+        )
+    return Diagnosis("Licence", "note", f"{found}; HiGHS solves larger models", own)
 
 
-def _key(model: ModelSettings, lacking: State) -> Check:
+def _key(model: ModelSettings, lacking: State) -> Diagnosis:
     subject = f"Key for {model.name}"
     try:
         key = find_key(model)
     except SetupError as error:
-        return Check(subject, lacking, "missing or unusable", str(error))
+        return Diagnosis(subject, lacking, "missing or unusable", str(error))
     if key is None:
         remedy = "If the server needs one, name its variable with model.api_key_env=NAME."
-        return Check(subject, "note", "none will be sent", remedy)
-    return Check(subject, "ok", "set, and not tried against the API")
+        return Diagnosis(subject, "note", "none will be sent", remedy)
+    return Diagnosis(subject, "ok", "set, and not tried against the API")
 
 
-def _gpus(models: Sequence[ModelSettings], lacking: State) -> Check:
+def _gpus(models: Sequence[ModelSettings], lacking: State) -> Diagnosis:
     """Models take turns, so the one that needs the most decides."""
     cards = _cards()
     found = "; ".join(f"{cards.count(card)} x {card}" for card in dict.fromkeys(cards)) or "none is visible"
     largest = max(models, key=lambda model: model.gpus)
     if len(cards) >= largest.gpus:
-        return Check("GPUs", "ok", found)
+        return Diagnosis("GPUs", "ok", found)
     remedy = (
         f"{largest.name} needs {largest.gpus} on this machine. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, "
         "or run the sweep on a cluster with `reloop submit`. API models need none."
     )
-    return Check("GPUs", lacking, found, remedy)
+    return Diagnosis("GPUs", lacking, found, remedy)
 
 
 def _cards() -> list[str]:
@@ -190,7 +194,7 @@ def _cards() -> list[str]:
     ]
 
 
-def _vllm(lacking: State) -> Check:
+def _vllm(lacking: State) -> Diagnosis:
     if find_spec("vllm") is None:
-        return Check("vLLM", lacking, "not installed", "For local models, install ReLoop's `vllm` extra.")
-    return Check("vLLM", "ok", "installed")
+        return Diagnosis("vLLM", lacking, "not installed", "For local models, install ReLoop's `vllm` extra.")
+    return Diagnosis("vLLM", "ok", "installed")

@@ -24,13 +24,13 @@ def submit(
     of ReLoop. Keys are not: set them on the head node. `out` is an absolute path there, or a URI.
     """
     from reloop.config import load_sweep
-    from reloop.sweep.submit import submit_sweep
+    from reloop.sweep.ray.submit import submit_sweep
 
     raise typer.Exit(submit_sweep(load_sweep(settings or []), address, wait=not no_wait))
 
 
 def job() -> None:
     """Run the sweep that `reloop submit` packed into the working folder."""
-    from reloop.sweep.bundle import unpack
+    from reloop.sweep.ray.bundle import unpack
 
     run(unpack(Path()))

@@ -5,7 +5,7 @@ from typing import Any
 import anthropic
 
 from reloop.method.chat import Finish, Reply, Request
-from reloop.models.api import Fault
+from reloop.models.api import ApiError
 from reloop.models.keys import NO_KEY
 from reloop.models.settings import ModelSettings
 from reloop.models.wire import sdk_faults, whole_reply
@@ -55,7 +55,7 @@ class AnthropicApi:
 def _reply(message: dict[str, Any]) -> Reply:
     text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
     if (reason := message.get("stop_reason")) not in _FINISHES:
-        raise Fault(f"the reply was cut short (stop reason: {reason})")
+        raise ApiError(f"the reply was cut short (stop reason: {reason})")
     usage = message.get("usage") or {}
     input_tokens = sum(int(usage.get(name) or 0) for name in _INPUT_COUNTS)
     finish = _FINISHES[reason]

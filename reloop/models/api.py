@@ -37,7 +37,7 @@ _NO_MODEL = re.compile(
 )
 
 
-class Fault(Exception):
+class ApiError(Exception):
     """One try failed. `status` is the HTTP status, or None where no whole reply arrived."""
 
     def __init__(self, text: str, status: int | None = None, retry_after: str = "") -> None:
@@ -57,7 +57,7 @@ class Fault(Exception):
 
 class Api(Protocol):
     async def ask(self, request: Request) -> Reply:
-        """Try once, and raise `Fault` on failure."""
+        """Try once, and raise `ApiError` on failure."""
         ...
 
     async def aclose(self) -> None: ...
@@ -80,7 +80,7 @@ class ApiModel:
             while self._refusal is None:
                 try:
                     return await self._try(request)
-                except Fault as fault:
+                except ApiError as fault:
                     if fault.overflow:
                         return Reply("", "context_overflow")
                     if advice := self._advice(fault):
@@ -103,13 +103,13 @@ class ApiModel:
             async with asyncio.timeout(self._settings.timeout):
                 reply = await self._api.ask(request)
         except TimeoutError:
-            raise Fault(f"no reply within {self._settings.timeout:g} s") from None
+            raise ApiError(f"no reply within {self._settings.timeout:g} s") from None
         if len(reply.text) > MAX_REPLY:
             raise InfrastructureError(str(too_large("The reply", MAX_REPLY)), "api_error")
         self._replies += 1
         return replace(reply, text=well_formed(reply.text), seconds=time.monotonic() - started)
 
-    def _advice(self, fault: Fault) -> str | None:
+    def _advice(self, fault: ApiError) -> str | None:
         """What the user must do, if every request would fail as this one did."""
         status, text = fault.status, str(fault)
         if status is None or status >= 500:
@@ -122,7 +122,7 @@ class ApiModel:
             return f"Check the model's id ({self._settings.id}) and model.base_url."
         return None
 
-    def _describe(self, fault: Fault) -> str:
+    def _describe(self, fault: ApiError) -> str:
         text = str(fault)
         if self._key:
             # Servers quote a key that they reject, whole or with its middle starred out.
@@ -132,7 +132,7 @@ class ApiModel:
         return f"{self._settings.name}: {self._settings.endpoint} {status}: {summary}."
 
 
-def _wait(fault: Fault, failures: int) -> float:
+def _wait(fault: ApiError, failures: int) -> float:
     if fault.retry_after is not None:
         return fault.retry_after
     return min(_FIRST_WAIT * 2.0 ** min(failures - 1, 10), _LONGEST_BACKOFF) * random.uniform(0.75, 1)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import openai
 
 from reloop.method.chat import Finish, Reply, Request
-from reloop.models.api import Fault
+from reloop.models.api import ApiError
 from reloop.models.keys import NO_KEY
 from reloop.models.settings import ModelSettings
 from reloop.models.wire import sdk_faults, whole_reply
@@ -42,7 +42,7 @@ class OpenAiApi:
         limit = self._limit
         try:
             return await self._ask(request, {limit: self._settings.max_tokens})
-        except Fault as fault:
+        except ApiError as fault:
             if fault.overflow and _BLAMES_THE_LIMIT.search(str(fault)):
                 # The prompt alone may fit. With no limit, the reply gets what is left of the context.
                 return await self._ask(request, {})
@@ -70,7 +70,7 @@ class OpenAiApi:
 def _reply(completion: dict[str, Any]) -> Reply:
     choice = completion["choices"][0]
     if (reason := choice.get("finish_reason")) not in _FINISHES:
-        raise Fault(f"the reply was cut short (finish reason: {reason})")
+        raise ApiError(f"the reply was cut short (finish reason: {reason})")
     message, usage = choice["message"], completion.get("usage") or {}
     # Reasoning, in a field or a part of its own, holds drafts. Only the content is the answer.
     content = message.get("content") or ""

@@ -1,4 +1,4 @@
-"""Turning what an SDK raises, or a body that is not a whole reply, into a `Fault`."""
+"""Turning what an SDK raises, or a body that is not a whole reply, into an `ApiError`."""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from reloop.models.api import Fault
+from reloop.models.api import ApiError
 
 
 @contextmanager
@@ -16,9 +16,9 @@ def sdk_faults(sdk: ModuleType) -> Iterator[None]:
         yield
     except sdk.APIStatusError as error:
         retry_after = error.response.headers.get("retry-after", "")
-        raise Fault(_explanation(error.body), error.status_code, retry_after) from None
+        raise ApiError(_explanation(error.body), error.status_code, retry_after) from None
     except sdk.APIConnectionError as error:
-        raise Fault(f"the connection failed ({error.__cause__ or error})") from None
+        raise ApiError(f"the connection failed ({error.__cause__ or error})") from None
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def whole_reply(body: bytes) -> Iterator[Any]:
     try:
         yield json.loads(body)
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise Fault("the reply was cut short, or is not a chat reply") from None
+        raise ApiError("the reply was cut short, or is not a chat reply") from None
 
 
 def _explanation(body: object) -> str:

@@ -15,15 +15,15 @@ from reloop.store.cell import Cell
 from reloop.store.location import is_uri
 from reloop.store.row import Row
 from reloop.store.writer import writing
-from reloop.sweep.budget import refuse_unpriced
-from reloop.sweep.plan import Plan, Work
-from reloop.sweep.ray_start import submitted
-from reloop.sweep.resume import adopt, remaining, work_left
-from reloop.sweep.rows import Scorer
+from reloop.sweep.planning.grid import Grid, Work
+from reloop.sweep.planning.resume import adopt, remaining, work_left
+from reloop.sweep.ray.start import submitted
+from reloop.sweep.running.budget import refuse_unpriced
+from reloop.sweep.running.rows import Scorer
 from reloop.terminal import notice
 
 if TYPE_CHECKING:
-    from reloop.sweep.session import Session
+    from reloop.sweep.running.session import Session
 
 _DEMO = (
     "This was a replay of bundled, model-written replies with planted faults. It shows the method at "
@@ -45,26 +45,26 @@ class Ending:
 
 def run_sweep(config: SweepConfig) -> Ending:
     refuse_lost_results(config.out)
-    plan = Plan(config)
+    grid = Grid(config)
     # Checked before the folder is touched, so that a run that cannot start leaves no trace there.
-    work = work_left(plan)
-    settings = _ready_for(plan, work) if work else None
-    scorer = Scorer(plan.benchmarks)
+    work = work_left(grid)
+    settings = _ready_for(grid, work) if work else None
+    scorer = Scorer(grid.benchmarks)
     session = None
     with writing(config.out) as writer:
-        if rescored := adopt(plan, writer, scorer):
+        if rescored := adopt(grid, writer, scorer):
             notice(f"Labels have changed: scored {_counted(rescored, 'stored row')} again.")
-        work = remaining(plan, writer.rows)
-        done = len(plan.work) - len(work)
+        work = remaining(grid, writer.rows)
+        done = len(grid.work) - len(work)
         already = f", {done:,} already stored" if done else ""
-        notice(f"{_counted(len(work), 'item')} to run{already}, in {plan.out}")
+        notice(f"{_counted(len(work), 'item')} to run{already}, in {grid.out}")
         if work:
-            from reloop.sweep.session import Session  # Imports Ray.
+            from reloop.sweep.running.session import Session  # Imports Ray.
 
-            session = Session(plan, settings or _ready_for(plan, work), writer, scorer)
+            session = Session(grid, settings or _ready_for(grid, work), writer, scorer)
             session.run(work)
-    rows = [writer.rows[one.key] for one in plan.work if one.key in writer.rows]
-    return _ending(plan, rows, session)
+    rows = [writer.rows[one.key] for one in grid.work if one.key in writer.rows]
+    return _ending(grid, rows, session)
 
 
 def refuse_lost_results(out: str) -> None:
@@ -77,22 +77,22 @@ def refuse_lost_results(out: str) -> None:
         )
 
 
-def choose_sandbox(plan: Plan) -> SandboxSettings:
-    return sandbox.select(plan.config.sandbox, bundled=plan.config.demo)
+def choose_sandbox(grid: Grid) -> SandboxSettings:
+    return sandbox.select(grid.config.sandbox, bundled=grid.config.demo)
 
 
-def _ready_for(plan: Plan, work: Sequence[Work]) -> SandboxSettings:
-    models, verifier = plan.models_for(work)
+def _ready_for(grid: Grid, work: Sequence[Work]) -> SandboxSettings:
+    models, verifier = grid.models_for(work)
     sources = [*models, *([verifier] if verifier else [])]
-    refuse_unpriced(plan.config.budget, sources)
+    refuse_unpriced(grid.config.budget, sources)
     for model in sources:
         check_ready(model)
-    return choose_sandbox(plan)
+    return choose_sandbox(grid)
 
 
-def _ending(plan: Plan, rows: list[Row], session: "Session | None") -> Ending:
+def _ending(grid: Grid, rows: list[Row], session: "Session | None") -> Ending:
     errors = [row for row in rows if row.outcome == "error"]
-    unfinished = len(plan.work) - len(rows)
+    unfinished = len(grid.work) - len(rows)
     notes = _error_notes(errors)
     status = 1 if errors or unfinished else 0
     if session:
@@ -105,10 +105,10 @@ def _ending(plan: Plan, rows: list[Row], session: "Session | None") -> Ending:
             status = SetupError.exit_status if unfinished else status
     if left := unfinished + sum(not row.error_permanent for row in errors):
         notes.append(f"{_counted(left, 'item')} left. The same command resumes.")
-    notes.append(f"Results: {plan.out} (see `reloop report` and `reloop show`)")
-    if plan.config.demo:
+    notes.append(f"Results: {grid.out} (see `reloop report` and `reloop show`)")
+    if grid.config.demo:
         notes.append(_DEMO)
-    return Ending(list(plan.cells.values()), rows, notes, status)
+    return Ending(list(grid.cells.values()), rows, notes, status)
 
 
 def _error_notes(errors: list[Row]) -> list[str]:

@@ -11,38 +11,38 @@ from reloop.config.settings import SweepConfig
 from reloop.errors import ReLoopError
 from reloop.models import check_ready
 from reloop.models.settings import ModelSettings
-from reloop.sweep.budget import refuse_unpriced
 from reloop.sweep.driver import choose_sandbox, refuse_lost_results
-from reloop.sweep.estimate import Estimate, estimate
-from reloop.sweep.plan import Plan, Work
-from reloop.sweep.resume import work_left
+from reloop.sweep.planning.estimate import Estimate, estimate
+from reloop.sweep.planning.grid import Grid, Work
+from reloop.sweep.planning.resume import work_left
+from reloop.sweep.running.budget import refuse_unpriced
 from reloop.terminal import console, inert
 
 
 def print_dry_run(config: SweepConfig) -> None:
     """A check that fails is shown and not raised: the sweep may be meant for another machine."""
-    plan = Plan(config)
+    grid = Grid(config)
     try:
         refuse_lost_results(config.out)
-        work, folder = work_left(plan), f"ok: {plan.out}"
+        work, folder = work_left(grid), f"ok: {grid.out}"
     except (ReLoopError, OSError) as error:
-        work, folder = plan.work, f"not ready: {error}"
+        work, folder = grid.work, f"not ready: {error}"
     left = Counter(one.key[:3] for one in work)
-    grid = [(*name, f"{len(cell.row_keys()):,}", f"{left[name]:,}") for name, cell in plan.cells.items()]
-    grid.append(("total", "", "", f"{len(plan.work):,}", f"{len(work):,}"))
-    _print("Grid", ["Model", "Benchmark", "Ablation"], ["Items", "To run"], grid)
+    cells = [(*name, f"{len(cell.row_keys()):,}", f"{left[name]:,}") for name, cell in grid.cells.items()]
+    cells.append(("total", "", "", f"{len(grid.work):,}", f"{len(work):,}"))
+    _print("Grid", ["Model", "Benchmark", "Ablation"], ["Items", "To run"], cells)
     _print(
         "Estimate",
         ["Model"],
         ["GPUs", "Calls", "Tokens in", "Tokens out", "US$"],
-        _estimates(plan, work),
+        _estimates(grid, work),
     )
     lines = [
         "The estimate assumes typical reply lengths and an empty cache. Models take turns on GPUs.",
         "",
         "Checks",
-        *(f"  benchmark {name}: ok: {len(found.items)} problems" for name, found in plan.benchmarks.items()),
-        *(f"  {subject}: {_verdict(check)}" for subject, check in _checks(plan)),
+        *(f"  benchmark {name}: ok: {len(found.items)} problems" for name, found in grid.benchmarks.items()),
+        *(f"  {subject}: {_verdict(check)}" for subject, check in _checks(grid)),
         f"  results: {folder}",
         "",
         "This was a dry run: nothing was spent, and no results were written.",
@@ -50,11 +50,11 @@ def print_dry_run(config: SweepConfig) -> None:
     console().print(inert("\n".join(lines)), soft_wrap=True)
 
 
-def _estimates(plan: Plan, work: Sequence[Work]) -> Iterator[tuple[str, ...]]:
-    totals = estimate(plan, work)
-    models, verifier = plan.models_for(plan.work)
+def _estimates(grid: Grid, work: Sequence[Work]) -> Iterator[tuple[str, ...]]:
+    totals = estimate(grid, work)
+    models, verifier = grid.models_for(grid.work)
     whole, dollars = Estimate(), 0.0
-    for model in _sources(plan):
+    for model in _sources(grid):
         used = totals.get(model, Estimate())
         cost = model.prices.cost(round(used.input_tokens), round(used.output_tokens))
         unpriced = "no prices" if model.is_api else "-"
@@ -70,18 +70,18 @@ def _counts(used: Estimate) -> list[str]:
     return [f"{count:,.0f}" for count in vars(used).values()]
 
 
-def _sources(plan: Plan) -> list[ModelSettings]:
-    models, verifier = plan.models_for(plan.work)
+def _sources(grid: Grid) -> list[ModelSettings]:
+    models, verifier = grid.models_for(grid.work)
     return list(dict.fromkeys([*models, *([verifier] if verifier else [])]))
 
 
-def _checks(plan: Plan) -> Iterator[tuple[str, Callable[[], object]]]:
-    for model in _sources(plan):
+def _checks(grid: Grid) -> Iterator[tuple[str, Callable[[], object]]]:
+    for model in _sources(grid):
         if model.is_api:
             yield f"key for {model.name}", partial(check_ready, model)
-    if plan.config.budget.dollars is not None:
-        yield "budget", partial(refuse_unpriced, plan.config.budget, _sources(plan))
-    yield "sandbox and licence", lambda: choose_sandbox(plan).kind
+    if grid.config.budget.dollars is not None:
+        yield "budget", partial(refuse_unpriced, grid.config.budget, _sources(grid))
+    yield "sandbox and licence", lambda: choose_sandbox(grid).kind
 
 
 def _verdict(check: Callable[[], object]) -> str:

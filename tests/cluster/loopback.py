@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from reloop.sweep.ray_start import safe_environment
+from reloop.sweep.ray.start import safe_environment
 from tests.support import missing
 from tests.sweep.watching import addresses_tried, background, free_ports, wait_until
 

@@ -10,9 +10,9 @@ from reloop.config import load_sweep
 from reloop.errors import InputError
 from reloop.method.execution import Job
 from reloop.sandbox.settings import SandboxSettings
-from reloop.sweep import bundle
-from reloop.sweep.plan import Plan
-from reloop.sweep.submit import submit_sweep
+from reloop.sweep.planning.grid import Grid
+from reloop.sweep.ray import bundle
+from reloop.sweep.ray.submit import submit_sweep
 from tests.api_server import ApiServer
 from tests.support import missing, reloop
 from tests.sweep.sweeping import benchmark, program, replay
@@ -45,12 +45,12 @@ def test_a_job_does_the_same_work_with_none_of_the_users_files(tmp_path, job, mo
             *("ablation=native,../mine.yaml", "model.sirl-32b.vllm.engine.seed=3", "budget.tokens=9"),
         ]
     )
-    expected = Plan(config)
+    expected = Grid(config)
     bundle.pack(config, job)
 
     home.rename(tmp_path / "elsewhere")
     monkeypatch.chdir(job)
-    found = Plan(bundle.unpack(job))
+    found = Grid(bundle.unpack(job))
     assert found.cells == expected.cells
     assert [(one.key, one.fingerprint) for one in found.work] == [
         (one.key, one.fingerprint) for one in expected.work

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from reloop.config import load_sweep
-from reloop.sweep.plan import Plan
+from reloop.sweep.planning.grid import Grid
 from tests.report.folders import command, records, run, write
 from tests.support import public_data
 
@@ -16,7 +16,7 @@ def planned(tmp_path, monkeypatch):
     monkeypatch.setenv("RELOOP_DATA_DIR", str(public_data("benchmarks")))
 
     def declare(*arguments, row=None, **changes):
-        cells = Plan(load_sweep([*arguments, "limit=1", "sandbox=process"])).cells.values()
+        cells = Grid(load_sweep([*arguments, "limit=1", "sandbox=process"])).cells.values()
         runs = [
             (
                 replace(cell, problem_ids=("0",), **changes),

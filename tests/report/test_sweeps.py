@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.api_server import ApiServer
 from tests.report.folders import HOSTILE, command, records
 from tests.support import ROOT, missing, public_data

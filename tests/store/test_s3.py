@@ -8,7 +8,7 @@ from reloop.store import lock
 from reloop.store.cell import Cell
 from reloop.store.location import Location
 from reloop.store.writer import writing
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.api_server import ApiServer
 from tests.store.s3_server import BUCKET, READER, s3_server
 from tests.support import reloop

@@ -1,6 +1,6 @@
 import pytest
 
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.api_server import ApiServer
 from tests.sweep.sweeping import correctly
 

@@ -7,9 +7,9 @@ import pytest
 
 from reloop.method import prompts
 from reloop.store.folder import Results
-from reloop.sweep import plan
-from reloop.sweep.sandboxes import RaySandboxes
-from reloop.sweep.streak import SAME_ERROR_LIMIT
+from reloop.sweep.planning import grid
+from reloop.sweep.ray.sandboxes import RaySandboxes
+from reloop.sweep.running.streak import SAME_ERROR_LIMIT
 from tests.api_server import KEY, Fail
 from tests.sweep.staged import in_stages, stage_of
 from tests.sweep.sweeping import (
@@ -123,7 +123,7 @@ def test_a_run_that_conflicts_with_the_folder_is_refused_and_says_how(tmp_path, 
         patch.setattr(prompts, "digest", lambda: "reworded")
         refused('and is now "reworded"')
     with monkeypatch.context() as patch:
-        patch.setattr(plan, "method_digest", lambda: "edited")
+        patch.setattr(grid, "method_digest", lambda: "edited")
         refused("method_source was")
     write_lines(tmp_path / "shop.jsonl", [problem(1), {**problem(2), "question": "Case 2: another text"}])
     refused("the text or data changed, or is gone, for problem 2")

@@ -20,7 +20,7 @@ from reloop.errors import SetupError
 from reloop.sandbox import image
 from reloop.sandbox.containers import RUN_LABEL
 from reloop.sandbox.settings import SandboxSettings
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.api_server import HANG, ApiServer
 from tests.support import missing
 from tests.sweep.staged import in_stages, mark

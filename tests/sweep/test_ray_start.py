@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reloop.sweep.ray_start import cluster_address, safe_environment
+from reloop.sweep.ray.start import cluster_address, safe_environment
 from tests.support import ROOT
 from tests.sweep.watching import (
     addresses_tried,
@@ -17,7 +17,7 @@ from tests.sweep.watching import (
 START = """
 import os, sys, time, ray
 from pathlib import Path
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.api_server import ApiServer
 from tests.sweep.sweeping import benchmark, correctly, sweep
 home = os.environ["HOME"]

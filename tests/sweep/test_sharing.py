@@ -4,7 +4,7 @@ import pytest
 
 from reloop.errors import InfrastructureError
 from reloop.method.execution import Job, Probe
-from reloop.sweep.sharing import SharedJobs
+from reloop.sweep.running.sharing import SharedJobs
 
 
 def counting(ran, faults=0):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.support import public_data, reloop
 from tests.sweep.sweeping import replay, rows, sweep
 

@@ -3,7 +3,7 @@
 import pytest
 import ray
 
-from reloop.sweep.ray_start import running_ray
+from reloop.sweep.ray.start import running_ray
 from tests.models.weights import Weights
 from tests.sweep.hosting.processes import wait_until_no_model_runs
 from tests.sweep.sweeping import answers, benchmark, problem, program, rows, sweep, write_lines

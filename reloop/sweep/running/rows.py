@@ -11,7 +11,7 @@ from reloop.method.findings import warnings
 from reloop.method.trace import Call, Repair, Review, Run, Step, Trace
 from reloop.models.settings import ModelSettings
 from reloop.store.row import Row, RowFinding, StageUsage
-from reloop.sweep.plan import Work
+from reloop.sweep.planning.grid import Work
 
 _VERIFIER_STAGES = ("constraints", "objective")
 

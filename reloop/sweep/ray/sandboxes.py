@@ -14,9 +14,9 @@ from reloop import sandbox
 from reloop.errors import InfrastructureError, ReLoopError, SetupError
 from reloop.method.execution import Executions, Job
 from reloop.sandbox.settings import SandboxSettings
-from reloop.sweep import worker
-from reloop.sweep.ray_start import cluster_address
-from reloop.sweep.sharing import SharedJobs
+from reloop.sweep.ray import worker
+from reloop.sweep.ray.start import cluster_address
+from reloop.sweep.running.sharing import SharedJobs
 from reloop.terminal import notice
 
 _RETRY_AFTER = (0.2, 1.0, 3.0)

@@ -15,7 +15,7 @@ from reloop.models.settings import ModelSettings
 from reloop.store.cell import Cell
 from reloop.store.location import without_keys
 from reloop.store.row import RowKey
-from reloop.sweep.fingerprint import Fingerprint, digest, method_digest, problem_digest
+from reloop.sweep.planning.fingerprint import Fingerprint, digest, method_digest, problem_digest
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Work:
         return point.model.name, point.benchmark.name, point.ablation, self.item.problem.id, self.repeat
 
 
-class Plan:
+class Grid:
     """Reads every benchmark and replay file, so that bad input is refused before anything runs."""
 
     def __init__(self, config: SweepConfig) -> None:

@@ -8,7 +8,7 @@ SAME_ERROR_LIMIT = 20
 
 
 class KeepsFailing(Exception):
-    """Ends one model's lane. The other models carry on."""
+    """Ends one model's items. The other models carry on."""
 
 
 class Streak:

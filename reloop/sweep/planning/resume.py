@@ -9,21 +9,21 @@ from reloop.store.cell import Cell
 from reloop.store.location import Location
 from reloop.store.row import Row, RowKey
 from reloop.store.writer import Writer, stored
-from reloop.sweep.fingerprint import Fingerprint, differences
-from reloop.sweep.plan import Plan, Work, covering
-from reloop.sweep.rows import Scorer
+from reloop.sweep.planning.fingerprint import Fingerprint, differences
+from reloop.sweep.planning.grid import Grid, Work, covering
+from reloop.sweep.running.rows import Scorer
 
 _NAMED_AT_MOST = 8
 
 
-def work_left(plan: Plan) -> list[Work]:
-    """What the plan's folder still lacks, found without writing to it."""
-    cells, rows = stored(Location(plan.config.out))
-    _refuse_conflicts(plan, cells, rows)
-    return remaining(plan, {row.key: row for row in rows})
+def work_left(grid: Grid) -> list[Work]:
+    """What the grid's folder still lacks, found without writing to it."""
+    cells, rows = stored(Location(grid.config.out))
+    _refuse_conflicts(grid, cells, rows)
+    return remaining(grid, {row.key: row for row in rows})
 
 
-def _refuse_conflicts(plan: Plan, cells: Iterable[Cell], rows: Iterable[Row]) -> None:
+def _refuse_conflicts(grid: Grid, cells: Iterable[Cell], rows: Iterable[Row]) -> None:
     """A name keeps its meaning in a folder. An `error` row holds no answer, so it binds nothing."""
     answered = defaultdict(list)
     for row in rows:
@@ -33,36 +33,36 @@ def _refuse_conflicts(plan: Plan, cells: Iterable[Cell], rows: Iterable[Row]) ->
         conflict
         for cell in cells
         if cell.name in answered
-        for conflict in _conflicts(plan, cell, answered[cell.name])
+        for conflict in _conflicts(grid, cell, answered[cell.name])
     )
     if found:
         listed = "".join(f"\n  {conflict}" for conflict in list(found)[:_NAMED_AT_MOST])
         raise InputError(
-            f"{plan.out} holds results that this run conflicts with:{listed}\n"
+            f"{grid.out} holds results that this run conflicts with:{listed}\n"
             "Nothing was changed. Pass another folder as out=FOLDER; cached replies will be reused."
         )
 
 
-def remaining(plan: Plan, rows: Mapping[RowKey, Row]) -> list[Work]:
+def remaining(grid: Grid, rows: Mapping[RowKey, Row]) -> list[Work]:
     """What has to run. Earlier errors come last, so that they cannot stop a sweep short of the rest."""
-    again = [work for work in plan.work if work.key in rows and _runs_again(rows[work.key], work)]
-    return [work for work in plan.work if work.key not in rows] + again
+    again = [work for work in grid.work if work.key in rows and _runs_again(rows[work.key], work)]
+    return [work for work in grid.work if work.key not in rows] + again
 
 
-def adopt(plan: Plan, writer: Writer, scorer: Scorer) -> int:
-    """Make the folder this plan's, and return how many of its rows had to be scored again."""
-    _refuse_conflicts(plan, writer.cells.values(), writer.rows.values())
-    if stale_errors := [key for key, row in writer.rows.items() if _changed_parts(plan, row)]:
+def adopt(grid: Grid, writer: Writer, scorer: Scorer) -> int:
+    """Make the folder this grid's, and return how many of its rows had to be scored again."""
+    _refuse_conflicts(grid, writer.cells.values(), writer.rows.values())
+    if stale_errors := [key for key, row in writer.rows.items() if _changed_parts(grid, row)]:
         for key in stale_errors:
             writer.discard(key)
         writer.publish()
     rescored = 0
     for row in list(writer.rows.values()):
-        item = plan.items.get((row.benchmark, row.problem_id))
+        item = grid.items.get((row.benchmark, row.problem_id))
         if item and (row.label, row.family, row.archetype) != (item.label, item.family, item.archetype):
             writer.revise(scorer.scored(row, item))
             rescored += 1
-    writer.declare(_merged_cells(plan, writer.cells))
+    writer.declare(_merged_cells(grid, writer.cells))
     writer.publish()
     return rescored
 
@@ -71,30 +71,30 @@ def _runs_again(row: Row, work: Work) -> bool:
     return row.outcome == "error" and not (row.error_permanent and row.fingerprint == work.fingerprint)
 
 
-def _changed_parts(plan: Plan, row: Row) -> set[str]:
+def _changed_parts(grid: Grid, row: Row) -> set[str]:
     parts = zip(
-        Fingerprint._fields, Fingerprint.parse(row.fingerprint), plan.fingerprint(row.key), strict=True
+        Fingerprint._fields, Fingerprint.parse(row.fingerprint), grid.fingerprint(row.key), strict=True
     )
     return {name for name, before, asked in parts if asked and asked != before}
 
 
-def _conflicts(plan: Plan, cell: Cell, rows: list[Row]) -> Iterator[str]:
+def _conflicts(grid: Grid, cell: Cell, rows: list[Row]) -> Iterator[str]:
     changed = defaultdict(list)
     for row in rows:
-        for part in _changed_parts(plan, row):
+        for part in _changed_parts(grid, row):
             changed[part].append(row.problem_id)
     if ids := changed["problem"]:
         yield f"benchmark {cell.benchmark}: the text or data changed, or is gone, for {_problems(ids)}"
-    if (ids := changed["model"]) and cell.replay and plan.identities[cell.model]["provider"] == "replay":
+    if (ids := changed["model"]) and cell.replay and grid.identities[cell.model]["provider"] == "replay":
         yield f"model {cell.model}: the replay file has other replies for {_problems(ids)}"
     elif ids:
         yield from _named(
-            f"model {cell.model}", cell.settings.get("model"), plan.identities[cell.model], "model"
+            f"model {cell.model}", cell.settings.get("model"), grid.identities[cell.model], "model"
         )
     if changed["settings"]:
-        before, asked = ({**one.settings, "model": None} for one in (cell, plan.cells[cell.name]))
+        before, asked = ({**one.settings, "model": None} for one in (cell, grid.cells[cell.name]))
         yield from _named(f"ablation {cell.ablation}", before, asked)
-    for namesake in plan.cells.values():
+    for namesake in grid.cells.values():
         if namesake.ablation == cell.ablation and namesake.name != cell.name:
             # Each model has its own template under one ablation.
             before, asked = ({**one.settings["method"], "template": None} for one in (cell, namesake))
@@ -113,10 +113,10 @@ def _problems(ids: list[str]) -> str:
     return f"problem{'s' * (len(ids) > 1)} {', '.join(ids[:_NAMED_AT_MOST])}{more}"
 
 
-def _merged_cells(plan: Plan, before: Mapping[tuple[str, str, str], Cell]) -> Iterator[Cell]:
+def _merged_cells(grid: Grid, before: Mapping[tuple[str, str, str], Cell]) -> Iterator[Cell]:
     """A smaller run hides nothing that an earlier one asked for."""
-    for name, cell in {**before, **plan.cells}.items():
-        if benchmark := plan.benchmarks.get(cell.benchmark):
+    for name, cell in {**before, **grid.cells}.items():
+        if benchmark := grid.benchmarks.get(cell.benchmark):
             earlier = before.get(name, cell)
             both = replace(cell, repeats=max(cell.repeats, earlier.repeats))
             yield covering(both, benchmark, {*cell.problem_ids, *earlier.problem_ids})

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from reloop.config.settings import SweepConfig
 from reloop.errors import InputError, SetupError
 from reloop.store.location import is_uri, without_keys
-from reloop.sweep import bundle
-from reloop.sweep.plan import Plan
-from reloop.sweep.provenance import new_run_id
+from reloop.sweep.planning.grid import Grid
+from reloop.sweep.ray import bundle
+from reloop.sweep.running.provenance import new_run_id
 from reloop.terminal import notice
 
 _STOP_SECONDS = 90
@@ -25,7 +25,7 @@ def submit_sweep(config: SweepConfig, address: str | None, *, wait: bool) -> int
     """The job's exit status, or 0 once it is accepted if we do not wait."""
     _refuse_local_paths(config)
     address = _dashboard(address)
-    Plan(config)  # Bad input is refused here, before the upload.
+    Grid(config)  # Bad input is refused here, before the upload.
     with tempfile.TemporaryDirectory(prefix="reloop-job-") as folder:
         bundle.pack(config, Path(folder))
         return _submit(address, folder, wait)

@@ -18,9 +18,9 @@ from reloop.models.keys import find_key
 from reloop.models.replay import Replay
 from reloop.models.settings import ModelSettings
 from reloop.models.vllm import INSTALL_ADVICE
-from reloop.sweep.hosting.actors import ApiActor, Supervised, launch
-from reloop.sweep.hosting.engines import Engines
-from reloop.sweep.ray_start import cluster_address
+from reloop.sweep.ray.actors import ApiActor, Supervised, launch
+from reloop.sweep.ray.engines import Engines
+from reloop.sweep.ray.start import cluster_address
 
 
 class Hosts:

@@ -11,8 +11,8 @@ import ray
 from reloop.errors import InfrastructureError
 from reloop.method.chat import Reply, Request
 from reloop.models.settings import ModelSettings
-from reloop.sweep.hosting.actors import EngineActor, Supervised, launch
-from reloop.sweep.hosting.gpus import Reservation, refuse_unplaceable
+from reloop.sweep.ray.actors import EngineActor, Supervised, launch
+from reloop.sweep.ray.gpus import Reservation, refuse_unplaceable
 from reloop.terminal import notice
 
 

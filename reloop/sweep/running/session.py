@@ -12,15 +12,15 @@ from reloop.errors import SetupError
 from reloop.models.cache import Spend
 from reloop.sandbox.settings import SandboxSettings
 from reloop.store.writer import Writer
-from reloop.sweep.budget import Allowance
-from reloop.sweep.hosting import Hosts
-from reloop.sweep.lanes import Lanes
-from reloop.sweep.plan import Plan, Work
-from reloop.sweep.progress import Progress
-from reloop.sweep.provenance import new_run_id, run_record
-from reloop.sweep.ray_start import running_ray
-from reloop.sweep.rows import Scorer
-from reloop.sweep.sandboxes import RaySandboxes, remove_containers
+from reloop.sweep.planning.grid import Grid, Work
+from reloop.sweep.ray.hosts import Hosts
+from reloop.sweep.ray.sandboxes import RaySandboxes, remove_containers
+from reloop.sweep.ray.start import running_ray
+from reloop.sweep.running.budget import Allowance
+from reloop.sweep.running.items import ItemRunner
+from reloop.sweep.running.progress import Progress
+from reloop.sweep.running.provenance import new_run_id, run_record
+from reloop.sweep.running.rows import Scorer
 
 _CHECKPOINT_SECONDS = 10.0
 
@@ -29,7 +29,7 @@ _CHECKPOINT_SECONDS = 10.0
 class Session:
     """After `run`, its fields say what was spent and why any item was left."""
 
-    plan: Plan
+    grid: Grid
     settings: SandboxSettings
     writer: Writer
     scorer: Scorer
@@ -40,7 +40,7 @@ class Session:
 
     def run(self, work: Sequence[Work]) -> None:
         run_id = new_run_id()
-        record = run_record(run_id, self.plan, self.settings)
+        record = run_record(run_id, self.grid, self.settings)
         killed = [run for run in self.writer.runs() if not run["ended"]]
         self.writer.record_run(run_id, record)
         with running_ray():
@@ -74,15 +74,15 @@ class Session:
                 await items
 
     async def _run_items(self, work: Sequence[Work], sandboxes: RaySandboxes) -> None:
-        config = self.plan.config
-        models, verifier = self.plan.models_for(work)
+        config = self.grid.config
+        models, verifier = self.grid.models_for(work)
         hosts = Hosts(models, config.cache, verifier, gate=Allowance(config.budget).gate)
         self.spent = hosts.spent
         async with hosts, aclosing(sandboxes.shared):
             with Progress(len(work)) as progress:
-                lanes = Lanes(self.plan, hosts, sandboxes, self.writer, self.scorer, progress)
-                await lanes.run(work)
-        self.budget_spent, self.stopped_early = lanes.budget_spent, lanes.stopped_early
+                runner = ItemRunner(self.grid, hosts, sandboxes, self.writer, self.scorer, progress)
+                await runner.run(work)
+        self.budget_spent, self.stopped_early = runner.budget_spent, runner.stopped_early
 
     def _stop(self, number: signal.Signals, items: asyncio.Task[None]) -> None:
         self.stopped_by = number

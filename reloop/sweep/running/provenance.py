@@ -9,7 +9,7 @@ from typing import Any
 from reloop import sandbox
 from reloop.method import prompts
 from reloop.sandbox.settings import SandboxSettings
-from reloop.sweep.plan import Plan
+from reloop.sweep.planning.grid import Grid
 
 _PACKAGES = ("reloop", "ray", "gurobipy", "highspy", "anthropic", "openai", "pyarrow")
 
@@ -19,13 +19,13 @@ def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
 
 
-def run_record(run_id: str, plan: Plan, settings: SandboxSettings) -> dict[str, Any]:
+def run_record(run_id: str, grid: Grid, settings: SandboxSettings) -> dict[str, Any]:
     return {
         "id": run_id,
         "ended": False,
-        "config": {**plan.config.resolved, "out": plan.out},
-        "models": plan.identities,
-        "benchmark_sha256": {name: benchmark.sha256 for name, benchmark in plan.benchmarks.items()},
+        "config": {**grid.config.resolved, "out": grid.out},
+        "models": grid.identities,
+        "benchmark_sha256": {name: benchmark.sha256 for name, benchmark in grid.benchmarks.items()},
         "prompts_digest": prompts.digest(),
         "python": platform.python_version(),
         "packages": {name: version(name) for name in _PACKAGES},

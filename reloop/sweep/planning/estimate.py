@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reloop.models.settings import ModelSettings
-from reloop.sweep.plan import Plan, Work
+from reloop.sweep.planning.grid import Grid, Work
 
 _CHARACTERS_PER_TOKEN = 3.5
 _INSTRUCTIONS = 400
@@ -36,12 +36,12 @@ class _Call:
     reply: float
 
 
-def estimate(plan: Plan, work: Sequence[Work]) -> dict[ModelSettings, Estimate]:
+def estimate(grid: Grid, work: Sequence[Work]) -> dict[ModelSettings, Estimate]:
     """By the model that answers. A replay spends nothing, and replies already cached are not known."""
     calls = dict.fromkeys(
         (call, one.point.model.name, one.point.benchmark.name, one.item.problem.id, one.repeat)
         for one in work
-        for call in _calls(one, plan.verifier(one.point) or one.point.model)
+        for call in _calls(one, grid.verifier(one.point) or one.point.model)
     )
     totals: dict[ModelSettings, Estimate] = defaultdict(Estimate)
     for call, *_ in calls:

@@ -1,4 +1,4 @@
-"""The one loop that runs every item. Each model has its own lane, so none waits for another."""
+"""The one loop that runs every item. Each model has its own queue, so none waits for another."""
 
 import asyncio
 from collections import defaultdict
@@ -14,20 +14,20 @@ from reloop.models.settings import ModelSettings
 from reloop.store.row import Row
 from reloop.store.story import Story
 from reloop.store.writer import Writer
-from reloop.sweep.budget import BudgetSpent
-from reloop.sweep.hosting import Hosts
-from reloop.sweep.plan import Plan, Work
-from reloop.sweep.progress import Progress
-from reloop.sweep.rows import Scorer, unscored_row
-from reloop.sweep.sandboxes import ItemSandbox, RaySandboxes
-from reloop.sweep.streak import KeepsFailing, Streak
+from reloop.sweep.planning.grid import Grid, Work
+from reloop.sweep.ray.hosts import Hosts
+from reloop.sweep.ray.sandboxes import ItemSandbox, RaySandboxes
+from reloop.sweep.running.budget import BudgetSpent
+from reloop.sweep.running.progress import Progress
+from reloop.sweep.running.rows import Scorer, unscored_row
+from reloop.sweep.running.streak import KeepsFailing, Streak
 
 T = TypeVar("T")
 
 
 @dataclass
-class Lanes:
-    plan: Plan
+class ItemRunner:
+    grid: Grid
     hosts: Hosts
     sandboxes: RaySandboxes
     writer: Writer
@@ -41,9 +41,9 @@ class Lanes:
         by_model = defaultdict(list)
         for one in work:
             by_model[one.point.model].append(one)
-        await together(self._lane(model, its_work) for model, its_work in by_model.items())
+        await together(self._run_model(model, its_work) for model, its_work in by_model.items())
 
-    async def _lane(self, model: ModelSettings, work: list[Work]) -> None:
+    async def _run_model(self, model: ModelSettings, work: list[Work]) -> None:
         # A problem's ablations run side by side, as they share most of their requests and jobs.
         problems = defaultdict(list)
         for one in work:
@@ -52,19 +52,19 @@ class Lanes:
         width = min(len(problems), self._width(model))
         try:
             async with self.hosts.turn(model):
-                await together(self._drain(queue, streak) for _ in range(width))
+                await together(self._run_problems(queue, streak) for _ in range(width))
         except KeepsFailing as reason:
             self.stopped_early.append(str(reason))
 
     def _width(self, model: ModelSettings) -> int:
-        config = self.plan.config
+        config = self.grid.config
         width = config.concurrency
         if config.budget != Budget() and model.provider != "replay":
             # Or a small budget would buy the first reply of many problems, and finish none.
             width = min(width, model.concurrency)
         return width * model.vllm.replicas
 
-    async def _drain(self, queue: Iterator[tuple[int, list[Work]]], streak: Streak) -> None:
+    async def _run_problems(self, queue: Iterator[tuple[int, list[Work]]], streak: Streak) -> None:
         for position, ablations in queue:
             rows = await together(self._finish(work) for work in ablations)
             streak.note(position, filter(None, rows))
@@ -79,7 +79,7 @@ class Lanes:
             return None
         problem = work.item.problem
         story = Story(problem.text, result.data if isinstance(result, Trace) else problem.data, tuple(steps))
-        row = unscored_row(work, result, steps, self.plan.verifier(work.point))
+        row = unscored_row(work, result, steps, self.grid.verifier(work.point))
         row = replace(row, sandbox=self.sandboxes.kind, node=sandbox.nodes.get(row.code))
         async with self._scoring:  # It may take a solve, which should neither stall the loop nor run twice.
             row = await asyncio.to_thread(self.scorer.scored, row, work.item)
@@ -90,7 +90,7 @@ class Lanes:
     async def _solve(
         self, work: Work, sandbox: ItemSandbox, steps: list[Step]
     ) -> Trace | InfrastructureError:
-        verifier = self.plan.verifier(work.point)
+        verifier = self.grid.verifier(work.point)
         try:
             return await solve(
                 work.item.problem,

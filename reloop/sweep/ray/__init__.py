@@ -1,0 +1,1 @@
+"""All that uses Ray: its start, sandbox tasks, the actors that hold models, and submitted jobs."""

@@ -1,0 +1,1 @@
+"""Running the items of a grid, and making a row of each."""
