@@ -1,15 +1,18 @@
 import csv
 import io
 import json
+from contextlib import suppress
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reloop.benchmarks.files import read_items
+from reloop.benchmarks.files import FIELDS, read_items
 from reloop.benchmarks.items import Item, Label
+from reloop.benchmarks.numbers import NumberReader
 from reloop.benchmarks.tables import read_table
 from reloop.errors import InputError
 from reloop.inputs import MAX_PROBLEM, MAX_ROWS
@@ -70,10 +73,42 @@ def test_parquet_as_pandas_writes_gaps(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(101, 301, name="id"),
+        pd.RangeIndex(400, 0, -2, name="Scenario ID"),
+        pd.Index([n * n for n in range(200)], name="id"),
+        pd.Index([f"p{n}" for n in range(200)], name="ID"),
+        pd.MultiIndex.from_arrays([range(5, 205), ["f"] * 200], names=["id", "family"]),
+    ],
+)
+def test_a_named_pandas_index_is_a_column(tmp_path, index):
+    frame = pd.DataFrame({"question": "q", "answer": 1}, index=index)
+    frame.to_parquet(tmp_path / "p.parquet", row_group_size=90)
+    ids = [item.problem.id for item in read_items(tmp_path / "p.parquet")]
+    assert ids == [str(value) for value in index.get_level_values(0)]
+
+
+def test_an_index_may_be_any_field_or_repeat_a_column(tmp_path):
+    frame = pd.DataFrame({"id": [4, 5], "question": "q", "answer": [10, 20]})
+    for indexed in (frame.set_index("answer"), frame.set_index("id", drop=False)):
+        indexed.to_parquet(tmp_path / "p.parquet")
+        items = read_items(tmp_path / "p.parquet")
+        assert [(item.problem.id, item.label.value) for item in items] == [("4", 10), ("5", 20)]
+
+
+def test_an_index_that_no_longer_fits_the_rows_is_refused(tmp_path):
+    table = pa.Table.from_pandas(pd.DataFrame({"question": "q"}, index=pd.RangeIndex(1, 4, name="id")))
+    pq.write_table(table.slice(1), tmp_path / "p.parquet")
+    with pytest.raises(InputError, match="index id no longer fits"):
+        read_items(tmp_path / "p.parquet")
+
+
 def test_parquet_is_limited_by_its_unpacked_size(tmp_path):
     pq.write_table(pa.table({"question": ["x" * 10_000] * 100}), tmp_path / "p.parquet")
     with pytest.raises(InputError, match="unpacked"):
-        read_table(tmp_path / "p.parquet", 100_000, ["question"])
+        read_table(tmp_path / "p.parquet", 100_000, FIELDS)
 
 
 def test_ids_are_the_scenario_id_or_the_id_or_the_position(read):
@@ -122,6 +157,44 @@ def test_a_number_that_the_file_leaves_in_doubt_is_refused(read, delimiter, answ
         labels(read, answers, delimiter)
 
 
+@pytest.mark.parametrize("other", ["7,5", "1.234,5", "1.234.567"])
+@pytest.mark.parametrize("field", ["answer", "bound"])
+def test_a_decimal_comma_never_turns_a_point_into_a_separator(read, other, field):
+    rows = [{"answer": 1, field: other}, {"answer": "12.345"}]
+    with pytest.raises(InputError, match=r"line 2: another row has a decimal comma.*12345 or 12\.3450"):
+        read("\n".join(json.dumps({"question": "q", **row}) for row in rows))
+
+
+@given(st.lists(st.sampled_from(["7,5", "2.5", "1,234", "12.345", "1.234,5", "9"]), min_size=1, max_size=4))
+def test_a_reading_that_depends_on_other_rows_is_reported(answers):
+    for semicolons in (False, True):
+        for answer in answers:
+            alone, together = NumberReader([answer], semicolons), NumberReader(answers, semicolons)
+            with suppress(InputError):
+                value = together.read("answer", answer)
+                if together.inferred:
+                    continue
+                assert value == {"7,5": 7.5, "2.5": 2.5, "12.345": 12.345, "1.234,5": 1234.5, "9": 9}[answer]
+                assert value == alone.read("answer", answer)
+
+
+def test_an_inferred_reading_is_announced(read, capsys):
+    labels(read, ["7,5", "12.345"], ";")
+    assert "'12.345' as 12345" in " ".join(capsys.readouterr().err.split())
+
+
+def test_json_numbers_have_one_reading(read):
+    rows = [{"question": "q", "answer": answer} for answer in ("7,5", 12.345, 1e-7, "1.234e3")]
+    assert [item.label.value for item in read(json.dumps(rows[:3]))] == [7.5, 12.345, 1e-7]
+    assert read(json.dumps(rows))[3].label.value == 1234
+
+
+def test_a_caller_may_map_fields_to_other_columns(tmp_path):
+    (tmp_path / "p.csv").write_text("Description,Ground truth\nq,5")
+    fields = {**FIELDS, "question": ["description"], "answer": ["ground_truth"]}
+    assert read_items(tmp_path / "p.csv", fields) == (Item(Problem("0", "q"), Label(5)),)
+
+
 @pytest.mark.parametrize("answer", ["12%", "about 5", "1,2,3", "(3,4)", "inf", "1e999", "2024-01-05", "."])
 def test_an_answer_that_is_no_number_is_refused(read, answer):
     with pytest.raises(InputError, match=r"line 3: the answer .* is not a number"):
@@ -147,7 +220,8 @@ def test_an_answer_that_is_no_number_is_refused(read, answer):
         ("p.jsonl", '{"question": "q", "answer": 1, "tolerance": 5}', "between 0 and 1"),
         ("p.jsonl", '{"question": "\\ud83d"}', "half of a character"),
         ("p.json", '{"problems": [{"question": "q"}]}', "inside 'problems'"),
-        ("p.xlsx", "PK", "save the sheet as CSV"),
+        ("p.xlsx", "PK", "as an .xlsx workbook"),
+        ("p.ods", "PK", "save it as .xlsx or CSV"),
         ("p.parquet", "question", "as Parquet"),
     ],
 )
