@@ -1,4 +1,6 @@
+import itertools
 import json
+import textwrap
 
 import pytest
 from hypothesis import given
@@ -80,6 +82,190 @@ def test_an_extraction_is_a_whole_object_or_nothing(text, found):
 @pytest.mark.parametrize("text", ['[{"path": "a"}]', '{"constraints": [{"path": "a"}]}', '{"path": "a"}'])
 def test_a_list_may_be_wrapped(text):
     assert find_list(Reply(f"```json\n{text}\n```")) == [{"path": "a"}]
+
+
+IMPORTS = "import gurobipy as gp\nfrom gurobipy import GRB"
+DATA = "wood = 14\nhours = 18"
+BUILD = """m = gp.Model()
+x = m.addVar(vtype="I", name="stools")
+y = m.addVar(vtype="I", name="benches")
+m.addConstr(x + 2 * y <= wood, name="wood")
+m.addConstr(3 * x + y <= hours, name="hours")
+m.setObjective(3 * x + 5 * y, GRB.MAXIMIZE)"""
+SOLVE = "m.optimize()"
+PRINT = 'print(f"objective: {m.ObjVal}")'
+STEPS = (IMPORTS, DATA, BUILD, SOLVE, PRINT)
+WHOLE = "\n".join(STEPS)
+WRONG = WHOLE.replace("MAXIMIZE", "MINIMIZE")
+FUNCTION = "def solve(wood, hours):\n" + textwrap.indent(f"{BUILD}\n{SOLVE}\n{PRINT}", "    ")
+CALL = 'if __name__ == "__main__":\n    solve(14, 18)'
+CHECKER = "def violations(x):\n    return ['wood'] if x['stools'] > 14 else []"
+
+# Imports, formulation, solve and a what-if for each library.
+LIBRARIES = {
+    "gurobipy": (IMPORTS, f"{DATA}\n{BUILD}", SOLVE, "x.UB = 1\nm.optimize()"),
+    "pulp": (
+        "from pulp import *",
+        "p = LpProblem('p', LpMaximize)\nx = LpVariable('x', 0, 4)\np += x",
+        "p.solve(PULP_CBC_CMD(msg=False))",
+        "p += x <= 1\np.solve()",
+    ),
+    "pyomo": (
+        "import pyomo.environ as pyo",
+        "m = pyo.ConcreteModel()\nm.x = pyo.Var(bounds=(0, 4))\nm.o = pyo.Objective(expr=m.x)",
+        "from pyomo.opt import SolverFactory\nSolverFactory('highs').solve(m)",
+        "m.x.fix(1)\npyo.SolverFactory('highs').solve(m)",
+    ),
+    "ortools": (
+        "from ortools.sat.python import cp_model",
+        "m = cp_model.CpModel()\nx = m.new_int_var(0, 4, 'x')\nm.maximize(x)",
+        "solver = cp_model.CpSolver()\nsolver.Solve(m)",
+        "m.add(x <= 1)\nsolver.Solve(m)",
+    ),
+    "coptpy": (
+        "import coptpy",
+        "m = coptpy.Envr().createModel('m')\nx = m.addVar(ub=4)\nm.setObjective(x)",
+        "m.solve()",
+        "x.ub = 1\nm.solve()",
+    ),
+    "pyscipopt": ("from pyscipopt import Model", "m = Model()\nx = m.addVar()", SOLVE, "m.freeTransform()"),
+    "scipy": (
+        "from scipy.optimize import linprog",
+        "c = [-3, -5]\nA = [[1, 2]]\nb = [14]",
+        "result = linprog(c, A_ub=A, b_ub=b)",
+        "b = [20]\nresult = linprog(c, A_ub=A, b_ub=b)",
+    ),
+    "cvxpy": (
+        "import cvxpy as cp",
+        "x = cp.Variable()\np = cp.Problem(cp.Maximize(x), [x <= 4])",
+        "p.solve()",
+        "p = cp.Problem(cp.Maximize(x), [x <= 1])\np.solve()",
+    ),
+    "highspy": (
+        "import highspy",
+        "h = highspy.Highs()\nx = h.addVariable(ub=4)",
+        "h.maximize(x)",
+        "h.addConstr(x <= 1)\nh.run()",
+    ),
+}
+REASONING = [
+    ("<think>", "</think>"),
+    ("<Thinking>", "</THINKING>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<thought>", "</thought>"),
+    ("<scratchpad>", "</scratchpad>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("◁think▷", "◁/think▷"),
+    ("<seed:think>", "</seed:think>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("analysis", "assistantfinal"),
+]
+
+
+def fenced(*blocks, language="python"):
+    return "".join(f"Next:\n```{language}\n{block}\n```\n" for block in blocks)
+
+
+def assert_finds(text, *pieces):
+    assert find_program(Reply(text)).replace("\n\n", "\n") == "\n".join(pieces) + "\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{WHOLE}\n```\nThis maximises profit.",
+        f"Here it is.\n{WHOLE}\n```\nIt prints:\n```text\nobjective: 37\n```",
+        f"{WHOLE}\n```\n" + fenced(SOLVE),
+        f"{WHOLE}\nThis maximises profit.",
+        fenced(WRONG, IMPORTS) + f"Example data:\n```python\n{DATA}\n```\n" + fenced(*STEPS[2:]),
+        fenced(*STEPS),
+        fenced(*STEPS, language=""),
+        fenced(f"{IMPORTS}\n{DATA}\n{BUILD}", f"{SOLVE}\n{PRINT}"),
+        fenced("!pip install gurobipy", IMPORTS, DATA, BUILD)
+        + fenced("x = 4\ny = 5", "max 3x + 5y", language="")
+        + fenced("x \\le 4", language="latex")
+        + fenced("python plan.py", language="bash")
+        + fenced(SOLVE, PRINT),
+        fenced("m.addConstr(x <= 1)", *STEPS),
+        fenced(IMPORTS, DATA, BUILD, BUILD.split("\n")[3], SOLVE, PRINT),
+        fenced(*STEPS, WHOLE),
+        fenced(WRONG, WHOLE),
+        fenced(WRONG, "m.setObjective(x, GRB.MINIMIZE)", *STEPS),
+        fenced(WRONG.replace("(", "((", 1), WHOLE),
+        fenced(WRONG) + "The corrected part:\n```python\n" + "\n".join(STEPS[2:]) + "\n```",
+        fenced(WHOLE, PRINT, SOLVE, "m.addConstr(x <= 1)", "print(x.X)"),
+        fenced(WHOLE, "import gurobipy\ngurobipy.Model().optimize()"),
+        fenced(WHOLE, "from plan import m\nprint(m.ObjVal)"),
+        fenced(WHOLE) + f"Optionally, to see the worst case:\n```python\n{WRONG}\n```",
+        f"<answer>{WHOLE}</answer>",
+        f"<answer>\n{fenced(*STEPS)}</answer>",
+        f"<CODE>\n{WHOLE}\n</CODE> where <code>x</code> counts stools. <answer>37</answer>",
+        "".join(f"<python>{step}</python>" for step in STEPS),
+        f"<|begin_of_solution|>{WHOLE}<|end_of_solution|>",
+        f"{fenced(WHOLE)}<reasoning>{fenced(WRONG)}</reasoning>",
+        f"<think>Use <reasoning>tags</reasoning>? {fenced(WHOLE)}</think>{fenced(WHOLE)}",
+        f"<think>Let's go.</think>Here's the code, with no `<think>`:\n{fenced(WHOLE)}",
+    ],
+    ids=itertools.count(),
+)
+def test_the_whole_program_and_nothing_else_is_found(text):
+    assert_finds(text, WHOLE)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_each_librarys_program_is_joined_and_its_what_if_left_out(library):
+    *steps, what_if = LIBRARIES[library]
+    whole = "\n".join(steps)
+    assert_finds(fenced(*steps, what_if), whole)
+    assert_finds(fenced(*steps, language=""), whole)
+    assert_finds(fenced(whole + "\nprint(0)", whole, what_if, steps[-1]), whole)
+    assert_finds(f"{whole}\n```\nThat is all.", whole)
+
+
+def test_a_function_is_joined_to_its_call_but_not_to_a_second_one():
+    assert_finds(fenced(IMPORTS, FUNCTION, CALL, "solve(1, 1)"), IMPORTS, FUNCTION, CALL)
+    assert_finds(fenced(f"{IMPORTS}\n{FUNCTION}\n{CALL}", FUNCTION), IMPORTS, FUNCTION, CALL)
+
+
+def test_a_checker_is_found_without_its_draft_or_usage():
+    usage = "print(violations({'stools': 3}))"
+    assert_finds(fenced(CHECKER.replace("14", "41"), CHECKER, usage), CHECKER)
+    assert_finds(f"Here:\n{CHECKER}\nIt lists what is broken.", CHECKER)
+    limited = CHECKER.replace("14", "wood")
+    assert_finds(fenced(DATA, limited, usage), DATA, limited)
+
+
+@pytest.mark.parametrize("broken", ["m.addConstr(x <= )", "m.addConstr(x <= undefined)"])
+def test_a_broken_step_stays_in_the_program(broken):
+    steps = (IMPORTS, DATA, BUILD, broken, SOLVE)
+    assert_finds(fenced(*steps), *steps)
+
+
+@pytest.mark.parametrize(("opening", "closing"), REASONING)
+def test_a_draft_in_the_reasoning_is_never_the_program(opening, closing):
+    draft = f"A try:\n{fenced(WRONG)}No, that cannot be right."
+    for start in (opening, ""):
+        assert find_program(Reply(f"{start}{draft}{closing}\nI cannot model this.")).status == "no_code"
+        assert_finds(f"{start}{draft}{closing}{WHOLE}", WHOLE)
+        assert find_object(Reply(f'{start}Try {{"a": 2}}{closing}{{"a": 1}}')) == {"a": 1}
+    assert find_program(Reply(opening + draft)).status == "truncated"
+
+
+@pytest.mark.parametrize("tag", ["<think>", "</think>", "[THINK]", "</reasoning>", "</python>", "<answer>"])
+@pytest.mark.parametrize("line", ['print("a {} b")', "# no {} here", 'note = """\nsee {}\n"""'])
+def test_a_tag_that_a_program_quotes_is_part_of_it(tag, line):
+    program = f"{WHOLE}\n{line.format(tag)}"
+    assert_finds(program, program)
+    assert_finds(f"<think>Hm.</think>{fenced(program)}", program)
+    assert find_object(Reply(f'<think>Hm.</think>{{"a": "{tag}"}}')) == {"a": tag}
+
+
+@pytest.mark.parametrize("piece", ["<think>a</think>", "```\nx\n```\n", '("', "`", " ", "\n", "x = 1\n"])
+def test_a_long_reply_is_read(piece):
+    assert_finds(piece * (200_000 // len(piece)) + f"</think>\n{fenced(WHOLE)}", WHOLE)
 
 
 PIECES = [

@@ -1,0 +1,133 @@
+"""The markup of a reply: reasoning tags, wrappers and fences."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reloop.method.chat import Reply
+from reloop.method.syntax import parse
+
+MAX_PARSED = 100_000
+"""Characters. A longer block is judged by its text alone."""
+
+_WORD = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reason|reasoning|scratchpad)"
+_OPENING = (
+    rf"<{_WORD}(?: \w+=[^<>\n]{{0,80}})?>|◁think▷|(?<![\w\]])\[think\]|<\|(?:begin_of|start)_{_WORD}\|>"
+    r"|<\|channel\|?>(?:analysis|commentary|thought)|\A(?-i:analysis(?=[A-Z]))"
+)
+# A server that drops special tokens leaves only "analysis" and "assistantfinal" of gpt-oss's channels.
+_CLOSING = (
+    rf"</{_WORD}>|◁/think▷|\[/think\]|<\|end(?:_of)?_{_WORD}\|>"
+    r"|<\|channel\|>final(?:[^\n]{0,40}?<\|message\|>)?|<channel\|>|assistantfinal"
+)
+_REASONING = f"(?P<opening>{_OPENING})|{_CLOSING}"
+_WRAPPER = r"</?(?:python|code|answer|solution|pre)(?: \w+=[^<>\n]{0,80})?>|<\|\w{1,30}\|>"
+_STRING = r"""[(\[{=,:+] ?[rbf]{0,2}(?:"[^"\n]*"|'[^'\n]*')(?!\w)|(?<!`)`[^`\s]+`(?!`)|"<[^"\s]+>\""""
+_BOUNDARY = re.compile(r"(?:`{3,}|~{3,})([\w+-]*)|^[ \t]*</?(?:python|code|answer)>", re.MULTILINE)
+_FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*\{?\.?([\w+-]*)[^`]*")
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str
+    language: str | None
+    """None outside a fence, and empty in a fence that names no language."""
+
+
+def answer_of(reply: Reply) -> str | None:
+    """The reply without its reasoning, or None if it was cut off."""
+    if reply.finish != "stop":
+        return None
+    text = reply.text.replace("\r\n", "\n")
+    tags = list(_unquoted(_REASONING, text))
+    last_closing = {_kind(tag): tag.start() for tag in tags if not tag["opening"]}
+    kept: list[str] = []
+    position, inside = 0, ""
+    for tag in tags:
+        if tag["opening"]:
+            if not inside:
+                kept.append(text[position : tag.start()])
+                inside = _kind(tag)
+        elif inside == _kind(tag):
+            position, inside = tag.end(), ""
+        elif last_closing.get(inside, -1) < tag.start():
+            # Nothing opened this tag: the chat template did, before the reply began.
+            kept, position, inside = [], tag.end(), ""
+    return None if inside else "\n".join([*kept, text[position:]])
+
+
+def split(answer: str) -> Iterator[Part]:
+    """The blocks of an answer and the text between them. A wrapper without fences in it is a block."""
+    position, language = 0, None
+    for tag in _unquoted(_WRAPPER, answer):
+        yield from _unwrapped(answer[position : tag.start()], language)
+        position = tag.end()
+        language = {"<python>": "python", "<code>": ""}.get(tag[0].lower())
+    yield from _unwrapped(answer[position:], language)
+
+
+def split_at_fences(text: str) -> Iterator[Part]:
+    """The last block may lack its closing fence."""
+    fence = ""
+    language: str | None = None
+    lines: list[str] = []
+    for line in text.split("\n"):
+        if fence and (line.strip().startswith(fence) or line.rstrip().endswith(fence)):
+            last, _, rest = line.partition(fence)
+            yield Part(textwrap.dedent("\n".join([*lines, last])), language)
+            language, lines = rest.strip().lower(), []
+            if language not in ("python", "python3", "py", "json", "bash", "text"):
+                fence, language = "", None
+            continue
+        start = max(line.find("```"), 0)
+        opening = None if fence else _FENCE.fullmatch(line[start:].strip())
+        if opening:
+            yield Part("\n".join([*lines, line[:start]]), None)
+            fence, language, lines = opening[1], opening[2].lower(), []
+        else:
+            lines.append(line)
+    yield Part(textwrap.dedent("\n".join(lines)), language)
+
+
+def _unwrapped(text: str, language: str | None) -> list[Part]:
+    parts = list(split_at_fences(text))
+    return [Part(parts[0].text, language)] if len(parts) == 1 else parts
+
+
+def _kind(tag: re.Match[str]) -> str:
+    """What an opening tag and its closing tag have in common."""
+    word = re.search("think|thought|reason|scratchpad", tag[0].lower())
+    return word[0] if word and "channel" not in tag[0] else "channel"
+
+
+def _unquoted(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """The tags that are markup, and not part of a string or comment."""
+    tag_pattern = re.compile(pattern, re.IGNORECASE)
+    if not tag_pattern.search(text):
+        return
+    tag_or_string = re.compile(f"(?P<tag>{pattern})|{_STRING}", re.IGNORECASE)
+    for start, end in _spans(text):
+        span = text[start:end]
+        if not tag_pattern.search(span) or (not tag_pattern.match(span.lstrip()) and _is_python(span)):
+            continue
+        for match in tag_or_string.finditer(text, start, end):
+            if match["tag"]:
+                yield match
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Cuts the text at each fence, without pairing them: reasoning often leaves one open."""
+    start = 0
+    for boundary in _BOUNDARY.finditer(text):
+        # What ends at an opening fence is no block. With that fence in it, it will not parse.
+        yield start, boundary.end() if boundary[1] else boundary.start()
+        if boundary[1] is None:
+            yield boundary.span()
+        start = boundary.end()
+    yield start, len(text)
+
+
+def _is_python(text: str) -> bool:
+    tree = parse(textwrap.dedent(text)) if len(text) <= MAX_PARSED else None
+    return bool(tree and tree.body)
