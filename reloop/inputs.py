@@ -26,8 +26,16 @@ MAX_ROWS = 100_000
 MAX_CONFIG = 1 * MB
 """A YAML config, a template or a checks file."""
 
-_SPACE = re.compile(r"\s*")
-_SPACE_AND_COMMAS = re.compile(r"[\s,]*")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_REMEDIES = {
+    "```": "remove the Markdown fence",
+    r"//|/\*|#": "JSON has no comments",
+    "['\u201c\u201d]": 'use straight double quotes (")',
+    "True|False|None": "write true, false and null",
+    r"\s*\Z": "the text ends too soon",
+}
+"""By what stands where JSON stops being valid."""
+_RECORD_START = re.compile(r"[^\s,]")
 
 
 class Record(NamedTuple):
@@ -63,24 +71,19 @@ def read_text(path: str | Path, limit: int) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it with the encoding UTF-8") from None
-    if (position := text.find("\0")) >= 0:
-        raise InputError(
-            f"{path}, line {_line(text, position)}: a NUL character; save it as plain UTF-8 text"
-        )
+    if "\0" in text:
+        line = _line(text, text.index("\0"))
+        raise InputError(f"{path}, line {line}: a NUL character; save it as plain UTF-8 text")
     if len(text) > limit:  # a pipe has no size to ask for
         raise too_large(path, limit)
     return text
-
-
-def read_json(path: str | Path, limit: int) -> Any:
-    return parse_json(read_text(path, limit), str(path))
 
 
 def parse_json(text: str, source: str) -> Any:
     """One JSON value, with no repeated key and no number that is not finite."""
     if not text.strip():
         raise InputError(f"{source} is empty")
-    value, end = _decode(text, _skip(_SPACE, text, 0), source)
+    value, end = _decode(text, len(text) - len(text.lstrip()), source)
     _expect_end(text, end, source)
     return value
 
@@ -92,26 +95,26 @@ def read_records(path: str | Path, limit: int) -> list[Record]:
 
 def parse_records(text: str, source: str) -> Iterator[Record]:
     """Commas between records are optional: files are often half-way between the two forms."""
-    position = _skip(_SPACE, text, 0)
-    in_array = text.startswith("[", position)
-    position += in_array
+    opening = re.match(r"\s*\[", text)
+    position = opening.end() if opening else 0
     line, counted = 1, 0
-    while (position := _skip(_SPACE_AND_COMMAS, text, position)) < len(text):
-        if in_array and text[position] == "]":
-            _expect_end(text, position + 1, source)
+    while start := _RECORD_START.search(text, position):
+        if opening and start[0] == "]":
+            _expect_end(text, start.end(), source)
             return
+        position = start.start()
         line, counted = line + text.count("\n", counted, position), position
         value, position = _decode(text, position, source)
         if not isinstance(value, dict):
             raise InputError(f"{source}, line {line}: expected a JSON object, in braces")
         yield Record(line, value)
-    if in_array:
+    if opening:
         raise InputError(f"{source} ends before the ] that closes its list; it may have been cut short")
 
 
 def read_data(path: str | Path) -> dict[str, Any]:
     """A `--data` file: one JSON object."""
-    value = read_json(path, MAX_DATA)
+    value = parse_json(read_text(path, MAX_DATA), str(path))
     if not isinstance(value, dict):
         raise InputError(f'{path} must hold one JSON object, such as {{"capacity": 100}}')
     check_data(value, str(path))
@@ -120,17 +123,7 @@ def read_data(path: str | Path) -> dict[str, Any]:
 
 def check_data(value: Any, source: str = "the data") -> None:
     """Refuse data that is too deep or too large, or that JSON cannot carry into a sandbox."""
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        # Keyed by identity, so that a list that holds itself twice does not double at each level.
-        containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}.values()
-        if not containers:
-            break
-        if any(not isinstance(key, str) for item in containers if isinstance(item, dict) for key in item):
-            raise InputError(f"{source} has a key that is not text; JSON would change it, so quote it")
-        level = [part for item in containers for part in (item.values() if isinstance(item, dict) else item)]
-    else:
-        raise InputError(f"{source} is nested deeper than the limit of {MAX_NESTING} levels")
+    _check_nesting(value, source, MAX_NESTING)
     try:
         size = len(json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode())
     except (TypeError, ValueError) as error:
@@ -139,9 +132,15 @@ def check_data(value: Any, source: str = "the data") -> None:
         raise too_large(source, MAX_DATA)
 
 
-def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
-    return found.end() if found else position
+def _check_nesting(value: Any, source: str, levels: int) -> None:
+    if not isinstance(value, dict | list | tuple):
+        return
+    if levels == 0:
+        raise InputError(f"{source} is {_TOO_DEEP}")
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise InputError(f"{source} has a key that is not text; JSON would change it, so quote it")
+    for part in value.values() if isinstance(value, dict) else value:
+        _check_nesting(part, source, levels - 1)
 
 
 def _line(text: str, position: int) -> int:
@@ -149,8 +148,9 @@ def _line(text: str, position: int) -> int:
 
 
 def _expect_end(text: str, position: int, source: str) -> None:
-    if (position := _skip(_SPACE, text, position)) < len(text):
-        raise InputError(f"{source}, line {_line(text, position)}: more text follows the end of the JSON")
+    if rest := text[position:].lstrip():
+        line = _line(text, len(text) - len(rest))
+        raise InputError(f"{source}, line {line}: more text follows the end of the JSON")
 
 
 def _decode(text: str, start: int, source: str) -> tuple[Any, int]:
@@ -165,24 +165,17 @@ def _decode(text: str, start: int, source: str) -> tuple[Any, int]:
     except ValueError as error:
         problem = str(error)
     except RecursionError:
-        problem = f"nested deeper than the limit of {MAX_NESTING} levels"
+        problem = _TOO_DEEP
     raise InputError(f"{source}, from line {_line(text, start)}: {problem}")
 
 
 def _cause(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 5]
-    if not after.strip():
-        return "the text ends too soon"
     if before.endswith(",") and after.startswith(("]", "}")):
         return "remove the trailing comma"
-    if after.startswith("```"):
-        return "remove the Markdown fence"
-    if after.startswith(("//", "/*", "#")):
-        return "JSON has no comments"
-    if after.startswith(("'", "\u201c", "\u201d")):
-        return 'use straight double quotes (")'
-    if after.startswith(("True", "False", "None")):
-        return "write true, false and null"
+    for pattern, remedy in _REMEDIES.items():
+        if re.match(pattern, after):
+            return remedy
     return error.msg.removesuffix(" at")
 
 
@@ -195,6 +188,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _finite(text: str) -> float:
-    if not math.isfinite(value := float(text)):
+    value = float(text)
+    if not math.isfinite(value):
         raise ValueError(f"{text[:40]} is not a finite number; write a number, or null for none")
     return value

@@ -30,18 +30,19 @@ def select(
     benchmarks: Sequence[Benchmark], limit: int | None = None, ids: Sequence[str] = ()
 ) -> dict[str, tuple[Item, ...]]:
     """By benchmark name and in the file's order: the listed problems, then the first `limit` of those."""
-    known = {item.problem.id for benchmark in benchmarks for item in benchmark.items}
-    if unknown := [wanted for wanted in ids if wanted not in known]:
-        has = "; ".join(
-            f"{b.name} has {b.items[0].problem.id} to {b.items[-1].problem.id}" for b in benchmarks
-        )
-        raise InputError(f"ids: there is no problem {', '.join(unknown[:10])} ({has})")
-    wanted = set(ids) or known
-    chosen = {
-        b.name: tuple(item for item in b.items if item.problem.id in wanted)[:limit] for b in benchmarks
-    }
-    if empty := [name for name, items in chosen.items() if not items]:
-        raise InputError(f"ids: none of them is in {empty[0]}; leave that benchmark out")
+    wanted, known = set(ids), set[str]()
+    chosen = {}
+    for benchmark in benchmarks:
+        known.update(item.problem.id for item in benchmark.items)
+        listed = tuple(item for item in benchmark.items if not wanted or item.problem.id in wanted)
+        chosen[benchmark.name] = listed[:limit]
+    unknown = [name for name in ids if name not in known]
+    if unknown:
+        spans = [f"{b.name} has {b.items[0].problem.id} to {b.items[-1].problem.id}" for b in benchmarks]
+        raise InputError(f"ids: there is no problem {', '.join(unknown[:10])} ({'; '.join(spans)})")
+    for name, items in chosen.items():
+        if not items:
+            raise InputError(f"ids: none of them is in {name}; leave that benchmark out")
     return chosen
 
 

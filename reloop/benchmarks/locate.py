@@ -22,19 +22,22 @@ def sha256(path: Path) -> str:
 
 def find_local(file: str) -> Path | None:
     """The file as named, else under RELOOP_DATA_DIR."""
-    folders = (Path(), Path(os.environ.get("RELOOP_DATA_DIR", "")).expanduser())
-    return next((folder / file for folder in folders if is_file(folder / file)), None)
+    for folder in (Path(), Path(os.environ.get("RELOOP_DATA_DIR", "")).expanduser()):
+        if is_file(folder / file):
+            return folder / file
+    return None
 
 
 def locate(settings: BenchmarkSettings) -> Path:
     file = settings.file or ""
-    if (path := find_local(file)) is None:
+    path = find_local(file)
+    if path is None:
         if settings.url:
             return _download(settings, file)
         raise InputError(f"benchmark {settings.name}: there is no file {file}")
-    if settings.sha256 and (found := sha256(path)) != settings.sha256.lower():
+    if settings.sha256 and sha256(path) != settings.sha256.lower():
         raise InputError(
-            f"{path} is not the edition that {settings.name} pins: its sha256 is {found}, not "
+            f"{path} is not the edition that {settings.name} pins: its sha256 is {sha256(path)}, not "
             f"{settings.sha256}. Move it away, or run it under its own name with benchmark={path}"
         )
     return path
@@ -43,15 +46,9 @@ def locate(settings: BenchmarkSettings) -> Path:
 def _download(settings: BenchmarkSettings, file: str) -> Path:
     import pooch
 
+    folder = cache_dir() / "benchmarks" / str(settings.sha256)[:16]
     try:
-        return Path(
-            pooch.retrieve(
-                settings.url,
-                known_hash=f"sha256:{settings.sha256}",
-                fname=Path(file).name,
-                path=cache_dir() / "benchmarks" / str(settings.sha256)[:16],
-            )
-        )
+        return Path(pooch.retrieve(settings.url, f"sha256:{settings.sha256}", Path(file).name, folder))
     except (OSError, ValueError) as error:
         raise SetupError(
             f"cannot download {settings.name} from {settings.url}: {error}\n"

@@ -1,6 +1,7 @@
 """Rows with named fields, from JSON Lines, JSON, CSV, Excel or Parquet.
 
 A reader yields `_Record`s in its file's own terms. `_row` alone maps their columns to fields.
+Text is not given to pandas, whose readers give no line numbers and let repeated keys and extra cells pass.
 """
 
 import csv

@@ -1,26 +1,18 @@
 """The models, benchmarks and ablations that an axis names, with their settings applied."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_args
 
 from reloop.benchmarks.locate import find_local
 from reloop.benchmarks.settings import BenchmarkSettings
-from reloop.config.sources import (
-    Settings,
-    expand_home,
-    find_config,
-    is_yaml,
-    read_yaml,
-    shipped_file,
-    with_paths,
-)
-from reloop.config.values import build, convert, keys, split, unknown_key
+from reloop.config.sources import Settings, expand_home, find_config, is_yaml, read_yaml, shipped_file
+from reloop.config.values import build, convert, keys, read, split, unknown_key
 from reloop.errors import InputError
 from reloop.method.settings import Method
 from reloop.models.settings import ModelSettings, Provider
@@ -52,7 +44,7 @@ def models(typed: list[str], overrides: Settings, key: str = "model") -> list[Mo
 
 
 def benchmarks(typed: list[str], overrides: Settings) -> list[BenchmarkSettings]:
-    return _configure(BenchmarkSettings, "benchmark", [_benchmark(c) for c in typed], overrides)
+    return _configure(BenchmarkSettings, "benchmark", [_benchmark(choice) for choice in typed], overrides)
 
 
 def ablations(typed: list[str], overrides: Settings) -> list[tuple[str, Method]]:
@@ -65,11 +57,10 @@ def ablations(typed: list[str], overrides: Settings) -> list[tuple[str, Method]]
             own = {key: _method_value(key, value) for key, value in choice.settings.items()}
         for values in product(*axes.values()):
             changes = dict(zip(axes, values, strict=True))
-            name = choice.name + "".join(
-                f"[{key}={str(value).lower()}]"
-                for key, value in changes.items()
-                if len(axes[key]) > 1 or value != own.get(key, getattr(Method, key))
-            )
+            name = choice.name
+            for key, value in changes.items():
+                if len(axes[key]) > 1 or value != own.get(key, getattr(Method, key)):
+                    name += f"[{key}={str(value).lower()}]"
             with _about(name):
                 found.append((name, build(Method, "method.", own, changes)))
     return found
@@ -98,7 +89,7 @@ def _method_axis(key: str, value: Any) -> list[Any]:
 def _method_value(key: str, value: Any) -> Any:
     if f"method.{key}" not in METHOD_KEYS:
         raise unknown_key(f"method.{key}", [*METHOD_KEYS, "model.template"])
-    return convert(get_type_hints(Method)[key], f"method.{key}", value)
+    return read(Method, "method.", key, value)
 
 
 def _file_name(group: str, file: str) -> str:
@@ -111,10 +102,9 @@ def _file_name(group: str, file: str) -> str:
 
 def _from_yaml(group: str, typed: str, also: str = "") -> Choice:
     path = find_config(group, typed, also)
-    settings = read_yaml(path)
-    if not is_yaml(typed):
-        return Choice(path.stem, path.stem, settings)
-    return Choice(typed, _file_name(group, typed), with_paths(settings, path.parent))
+    if is_yaml(typed):
+        return Choice(typed, _file_name(group, typed), read_yaml(path))
+    return Choice(path.stem, path.stem, read_yaml(path))
 
 
 def _model(typed: str) -> Choice:
@@ -147,40 +137,38 @@ def _distinct(found: Sequence[Choice]) -> list[Choice]:
 
 def _configure(cls: type[Named], group: str, found: Sequence[Choice], overrides: Settings) -> list[Named]:
     found = _distinct(found)
-    shared: Settings = {}
-    own: dict[str, Settings] = {choice.typed: {} for choice in found}
+    layers: dict[str | None, Settings] = defaultdict(dict)
     for key, value in overrides.items():
-        owner, settings = _owner(cls, group, found, key, value)
-        (own[owner.typed] if owner else shared).update(settings)
+        target, rest = _target(cls, group, found, key)
+        layers[target][rest] = value
     built = []
     for choice in found:
         with _about(choice.typed):
-            built.append(
-                build(cls, f"{group}.", {"name": choice.name}, choice.settings, shared, own[choice.typed])
-            )
+            own = {"name": choice.name} | choice.settings
+            built.append(build(cls, f"{group}.", own, layers[None], layers[choice.typed]))
     names = [settings.name for settings in built]
     if len(set(names)) < len(names) or not all(map(str.strip, names)):
         raise InputError(f"each {group} needs a name of its own, but they are called {', '.join(names)}")
     return built
 
 
-def _owner(
-    cls: type, group: str, found: Sequence[Choice], key: str, value: Any
-) -> tuple[Choice | None, Settings]:
-    """Whom a setting names, if anyone, and the rest of it. Names may contain dots."""
-    owners: dict[str, Choice | None] = {"all": None}
-    owners |= {name: choice for choice in found for name in (choice.typed, choice.name)}
-    known = get_type_hints(cls)
-    for name in sorted(owners, key=len, reverse=True):
+def _target(cls: type, group: str, found: Sequence[Choice], key: str) -> tuple[str | None, str]:
+    """The choice that a key starts with (None for all of them), and the rest. Names may contain dots."""
+    targets: dict[str, str | None] = {"all": None}
+    for choice in found:
+        targets[choice.typed] = targets[choice.name] = choice.typed
+    fields = {name.partition(".")[0] for name in keys(cls)}
+    is_field = key.partition(".")[0] in fields
+    for name in sorted(targets, key=len, reverse=True):
         rest = key.removeprefix(f"{name}.")
-        if rest != key and (rest.partition(".")[0] in known or key.partition(".")[0] not in known):
-            return owners[name], {rest: value}
-        if key == name and isinstance(value, dict):
-            return owners[name], value
-    if key.partition(".")[0] not in known:
-        prefixes = [f"{group}.{choice.name}." for choice in found] if len(found) > 1 else [f"{group}."]
-        raise unknown_key(f"{group}.{key}", [valid for prefix in prefixes for valid in keys(cls, prefix)])
-    if len(found) > 1:
+        if rest != key and (rest.partition(".")[0] in fields or not is_field):
+            return targets[name], rest
+    if len(found) == 1:
+        return None, key
+    if is_field:
         forms = ", ".join(f"{group}.{choice.name}.{key}" for choice in found)
         raise InputError(f"with several {group}s, {group}.{key} must name one: {forms} or {group}.all.{key}")
-    return None, {key: value}
+    valid: list[str] = []
+    for choice in found:
+        valid += keys(cls, f"{group}.{choice.name}.")
+    raise unknown_key(f"{group}.{key}", valid)

@@ -4,14 +4,13 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from reloop.benchmarks.settings import BenchmarkSettings
 from reloop.config import axes
-from reloop.config.settings import Budget, Point, SingleConfig, SweepConfig
+from reloop.config.settings import Point, RunSettings, SingleConfig, SweepConfig
 from reloop.config.sources import Settings, expand_home, find_config, parse_arguments, read_experiment, take
 from reloop.config.values import SWITCH, build, convert, keys, unknown_key
 from reloop.errors import InputError
@@ -21,31 +20,22 @@ from reloop.models.template import load_template
 from reloop.paths import cache_dir, shipped
 from reloop.sandbox.settings import SandboxSettings
 
-
-@dataclass(frozen=True)
-class _Run:
-    """The keys of a sweep that decide no answer. `SweepConfig` describes them."""
-
-    limit: int | None
-    ids: tuple[str, ...]
-    out: str | None
-    dry_run: bool
-    repeat: int
-    concurrency: int
-    budget: Budget
-
-    def __post_init__(self) -> None:
-        for name in ("limit", "repeat", "concurrency"):
-            if getattr(self, name) is not None and getattr(self, name) < 1:
-                raise ValueError(f"{name} must be at least 1")
+_SHARED_KEYS = [
+    *("model", "verifier", "ablation", "sandbox", "solver", "l2", "cache"),
+    *keys(ModelSettings, "model."),
+    *keys(ModelSettings, "verifier."),
+    *keys(SandboxSettings, "sandbox."),
+    *axes.METHOD_KEYS,
+]
+_SWEEP_KEYS = ["experiment", "benchmark", "out", *keys(RunSettings), *keys(BenchmarkSettings, "benchmark.")]
 
 
 def load_sweep(arguments: Sequence[str]) -> SweepConfig:
     given = parse_arguments(arguments)
-    experiment = _optional(given.pop("experiment", None), "experiment")
+    experiment = convert(str | None, "experiment", given.pop("experiment", None))
     if experiment:
         given = read_experiment(find_config("experiment", experiment)) | given
-    _refuse_unknown(given, [*_shared_keys(), "experiment", "benchmark", *keys(_Run), *_benchmark_keys()])
+    _refuse_unknown(given, _SHARED_KEYS + _SWEEP_KEYS)
     settings = read_experiment(shipped("configs") / "sweep.yaml") | given
 
     models = axes.models(axes.choices("model", settings.pop("model")), take(settings, "model"))
@@ -55,24 +45,18 @@ def load_sweep(arguments: Sequence[str]) -> SweepConfig:
         settings["ablation"] = read_experiment(find_config("experiment", "demo"))["ablation"]
     grid = _grid(models, settings)
     sandbox, cache = _sandbox(settings), _cache(settings)
-    run = build(_Run, "", settings)
-
-    plain_demo = demo and given.keys() <= {*keys(_Run), "cache", "sandbox.kind"}
-    out = run.out or "results/" + (
-        "demo" if plain_demo else _folder_name(grid, verifier, sandbox, experiment)
-    )
+    out = convert(str | None, "out", settings.pop("out"))
+    if not out:
+        plain_demo = demo and given.keys() <= {*keys(RunSettings), "out", "cache", "sandbox.kind"}
+        out = "results/" + ("demo" if plain_demo else _folder_name(grid, verifier, sandbox, experiment))
+    run = build(RunSettings, "", settings)
     config = SweepConfig(
+        **vars(replace(run, ids=tuple(dict.fromkeys(run.ids)))),
         grid=grid,
         verifier=verifier,
         sandbox=sandbox,
-        limit=run.limit,
-        ids=tuple(dict.fromkeys(run.ids)),
         out=expand_home(out),
-        dry_run=run.dry_run,
-        repeat=run.repeat,
         cache=cache,
-        budget=run.budget,
-        concurrency=run.concurrency,
         demo=demo,
         resolved={},
     )
@@ -83,7 +67,7 @@ def load_sweep(arguments: Sequence[str]) -> SweepConfig:
 
 def load_single(arguments: Sequence[str]) -> SingleConfig:
     settings = parse_arguments(arguments)
-    _refuse_unknown(settings, _shared_keys())
+    _refuse_unknown(settings, _SHARED_KEYS)
     model, verifier = _one_model(settings, "model"), _one_model(settings, "verifier")
     ablation = axes.choices("ablation", settings.pop("ablation", "trace"))
     (_, method), *others = axes.ablations(ablation, take(settings, "method"))
@@ -91,22 +75,8 @@ def load_single(arguments: Sequence[str]) -> SingleConfig:
         raise InputError("only a sweep takes a list of ablations or of method settings")
     config = SingleConfig(model, verifier, _for_model(method, model), _sandbox(settings), _cache(settings))
     if settings:
-        raise unknown_key(min(settings), _shared_keys())
+        raise unknown_key(min(settings), _SHARED_KEYS)
     return config
-
-
-def _shared_keys() -> list[str]:
-    return [
-        *("model", "verifier", "ablation", "sandbox", "solver", "l2", "cache"),
-        *keys(ModelSettings, "model."),
-        *keys(ModelSettings, "verifier."),
-        *keys(SandboxSettings, "sandbox."),
-        *axes.METHOD_KEYS,
-    ]
-
-
-def _benchmark_keys() -> list[str]:
-    return list(keys(BenchmarkSettings, "benchmark."))
 
 
 def _refuse_unknown(settings: Settings, valid: list[str]) -> None:
@@ -117,13 +87,8 @@ def _refuse_unknown(settings: Settings, valid: list[str]) -> None:
             raise unknown_key(key, valid)
 
 
-def _optional(value: Any, key: str) -> str | None:
-    text: str | None = convert(str | None, key, value)
-    return text
-
-
 def _one_model(settings: Settings, key: str) -> ModelSettings | None:
-    typed, overrides = _optional(settings.pop(key, None), key), take(settings, key)
+    typed, overrides = convert(str | None, key, settings.pop(key, None)), take(settings, key)
     if typed is None:
         if overrides:
             raise InputError(f"{key}.{min(overrides)} needs {key}=NAME")
@@ -157,9 +122,9 @@ def _grid(models: list[ModelSettings], settings: Settings) -> tuple[Point, ...]:
 
 
 def _for_model(method: Method, model: ModelSettings | None) -> Method:
-    return (
-        replace(method, template=load_template(model)) if model and method.generation == "native" else method
-    )
+    if model and method.generation == "native":
+        return replace(method, template=load_template(model))
+    return method
 
 
 def _sandbox(settings: Settings) -> SandboxSettings:
@@ -179,14 +144,13 @@ def _folder_name(
     grid: Sequence[Point], verifier: ModelSettings | None, sandbox: SandboxSettings, experiment: str | None
 ) -> str:
     """Readable, then a hash of what decides the answers: a larger limit or budget resumes the same folder."""
-    names = zip(*((point.model.name, point.benchmark.name, point.ablation) for point in grid), strict=True)
-    words = Path(experiment).stem if experiment else "_".join("+".join(dict.fromkeys(axis)) for axis in names)
-    identities = {model.name: model.identity() for model in {p.model.name: p.model for p in grid}.values()}
+    names = [(point.model.name, point.benchmark.name, point.ablation) for point in grid]
+    words = "_".join("+".join(dict.fromkeys(axis)) for axis in zip(*names, strict=True))
+    words = Path(experiment).stem if experiment else words
+    models = {point.model.name: point.model for point in grid}
     deciding = [
-        identities,
-        sorted(
-            repr((point.benchmark.name, point.benchmark.file, point.ablation, point.method)) for point in grid
-        ),
+        {name: model.identity() for name, model in models.items()},
+        sorted(repr((p.benchmark.name, p.benchmark.file, p.ablation, p.method)) for p in grid),
         verifier and verifier.identity(),
         asdict(replace(sandbox, kind="auto")),
     ]

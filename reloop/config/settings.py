@@ -34,26 +34,37 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class SweepConfig:
-    grid: tuple[Point, ...]
-    verifier: ModelSettings | None
-    """Lists what L2 should test, in place of each point's own model."""
-    sandbox: SandboxSettings
+class RunSettings:
+    """The keys of a sweep that decide no answer."""
+
     limit: int | None
     """Run the first N problems of each benchmark."""
     ids: tuple[str, ...]
     """Run only these problems; empty for all."""
-    out: str
-    """The results folder: a path, relative if it was given so, or an object-store URI."""
     dry_run: bool
     """Print the grid and the checks, and spend nothing."""
     repeat: int
     """How many times each item runs, with separate model calls."""
-    cache: Path | None
-    """The folder that keeps model replies; None turns the cache off."""
     budget: Budget
     concurrency: int
     """Problems in progress for each model, or for each vLLM replica."""
+
+    def __post_init__(self) -> None:
+        for name in ("limit", "repeat", "concurrency"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1")
+
+
+@dataclass(frozen=True)
+class SweepConfig(RunSettings):
+    grid: tuple[Point, ...]
+    verifier: ModelSettings | None
+    """Lists what L2 should test, in place of each point's own model."""
+    sandbox: SandboxSettings
+    out: str
+    """The results folder: a path, relative if it was given so, or an object-store URI."""
+    cache: Path | None
+    """The folder that keeps model replies; None turns the cache off."""
     demo: bool
     """Every reply is a bundled one."""
     resolved: dict[str, Any]

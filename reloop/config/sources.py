@@ -1,6 +1,7 @@
-"""Where settings come from: `key=value` arguments and YAML files."""
+"""Where settings come from: `key=value` arguments and YAML files. Both become one flat `Settings`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,67 +9,94 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from reloop.config.values import Argument, split
+from reloop.config.values import masked, split, unmasked
 from reloop.errors import InputError
-from reloop.inputs import MAX_CONFIG, is_file, nearest, read_text
+from reloop.inputs import MAX_CONFIG, is_file, nearest, parse_json, read_text
 from reloop.paths import shipped
 from reloop.terminal import notice
 
 Settings = dict[str, Any]
+"""Values by dotted key. It is flat because `model` is both a choice and a group, and names contain dots."""
 
 _SHORT_KEYS = {"sandbox": "sandbox.kind", "solver": "sandbox.solver", "l2": "method.l2"}
-_GROUPS = ("model", "verifier", "benchmark", "method", "sandbox", "budget")
+# These values are passed on to a server or an engine, so they have no type to go by.
+_UNTYPED = re.compile(r"(^|\.)(extra_body|vllm\.engine)(\.|$)")
 
 
 def parse_arguments(arguments: Sequence[str]) -> Settings:
     settings: Settings = {}
     for argument in arguments:
-        key, equals, value = (part.strip() for part in argument.partition("="))
+        key, equals, text = (part.strip() for part in argument.partition("="))
         if not key or not equals:
             raise InputError(
                 f"{argument!r:.80} is not key=value. Put no space around = or after a comma, "
                 "and quote a value that contains one."
             )
-        if not value:
+        if not text:
             # Most often an unset shell variable, and `ids=` must not come to mean everything.
             raise InputError(f"{key}= has no value")
         key = _SHORT_KEYS.get(key, key)
+        value = _json_or_text(key, text) if _UNTYPED.search(key) else text
         if settings.pop(key, value) != value:
             notice(f"{key} is given twice; the last one counts.")
-        settings[key] = Argument(value)
+        settings[key] = value
     return settings
 
 
-def read_yaml(path: Path) -> Settings:
-    """Never resolved: `${...}` is text, so a config cannot copy a key from the environment into results."""
+def _json_or_text(key: str, text: str) -> Any:
+    try:
+        return parse_json(text.lower() if text.lower() in ("true", "false") else text, key)
+    except InputError:
+        if text.startswith(("{", "[")):
+            raise
+        return text
+
+
+def read_yaml(path: Path, short_keys: bool = False) -> Settings:
     text = read_text(path, MAX_CONFIG)
     try:
         as_written = yaml.load(text, yaml.BaseLoader)
         if not isinstance(as_written, dict):
             raise InputError(f"{path} must hold lines of `key: value`")
-        loaded = OmegaConf.to_container(OmegaConf.create(text), resolve=False)
+        loaded = unmasked(OmegaConf.create(masked(text)))
     except (yaml.YAMLError, OmegaConfBaseException, ValueError, RecursionError) as error:
         cause = str(error).replace('in "<unicode string>", ', "at ")
         raise InputError(f"{path} is not valid YAML: {cause}") from None
-    assert isinstance(loaded, dict)
-    settings = {str(key): value for key, value in loaded.items()}
-    if settings.get("ids") is not None:
-        settings["ids"] = as_written.get("ids", settings["ids"])  # YAML would read 010 as 8
+    if loaded.get("ids") is not None:
+        loaded["ids"] = as_written.get("ids", loaded["ids"])  # YAML would read 010 as 8
+    settings: Settings = {}
+    for written, value in _dotted(loaded):
+        key = _SHORT_KEYS.get(written, written) if short_keys else written
+        if key in settings:
+            raise InputError(f"{path} sets {key} twice")
+        settings[key] = _with_paths(key, value, path.parent)
     return settings
 
 
 def read_experiment(path: Path) -> Settings:
-    """A file of command-line keys, which may also be nested."""
-    settings: Settings = {}
-    for key, value in read_yaml(path).items():
-        if key in _GROUPS and isinstance(value, dict):
-            entries = {f"{key}.{inner}": part for inner, part in value.items()}
+    """A file of command-line keys."""
+    return read_yaml(path, short_keys=True)
+
+
+def _dotted(nested: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in nested.items():
+        key = f"{prefix}{name}"
+        if isinstance(value, dict) and not _UNTYPED.search(key):
+            yield from _dotted(value, f"{key}.")
         else:
-            entries = {_SHORT_KEYS.get(key, key): value}
-        if twice := entries.keys() & settings.keys():
-            raise InputError(f"{path} sets {min(twice)} twice")
-        settings |= entries
-    return with_paths(settings, path.parent)
+            yield key, value
+
+
+def _with_paths(key: str, value: Any, folder: Path) -> Any:
+    """A file that a YAML file names is looked for in that file's folder first."""
+    if key in ("model", "benchmark", "ablation"):
+        return [_with_paths("file", part, folder) for part in split(key, value)]
+    names_a_file = key.rpartition(".")[2] in ("file", "template", "licence", "verifier")
+    if not names_a_file or not isinstance(value, str) or _UNTYPED.search(key):
+        return value
+    prefix = "replay:" if value.startswith("replay:") else ""
+    path = folder / value.removeprefix(prefix)
+    return f"{prefix}{path}" if path.suffix and is_file(path) else value
 
 
 def shipped_names(group: str) -> list[str]:
@@ -76,9 +104,8 @@ def shipped_names(group: str) -> list[str]:
 
 
 def shipped_file(group: str, name: str) -> Path | None:
-    return (
-        shipped("configs") / group / f"{name.lower()}.yaml" if name.lower() in shipped_names(group) else None
-    )
+    name = name.lower()
+    return shipped("configs") / group / f"{name}.yaml" if name in shipped_names(group) else None
 
 
 def is_yaml(choice: str) -> bool:
@@ -94,28 +121,6 @@ def find_config(group: str, choice: str, also: str = "") -> Path:
     raise InputError(
         f"unknown {group} {choice!r}. {nearest(choice, shipped_names(group))} Or give {also}a YAML file."
     )
-
-
-def with_paths(settings: Settings, folder: Path) -> Settings:
-    """A file that a YAML file names is looked for in that file's folder first."""
-    found = dict(settings)
-    for key, value in settings.items():
-        leaf = str(key).rpartition(".")[2]
-        if isinstance(value, dict) and leaf not in ("extra_body", "engine"):
-            found[key] = with_paths(value, folder)
-        elif leaf in ("file", "template", "licence", "verifier"):
-            found[key] = _beside(folder, value)
-        elif key in ("model", "benchmark", "ablation"):
-            found[key] = [_beside(folder, part) for part in split(key, value)]
-    return found
-
-
-def _beside(folder: Path, value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    prefix = "replay:" if value.startswith("replay:") else ""
-    path = folder / value.removeprefix(prefix)
-    return f"{prefix}{path}" if path.suffix and is_file(path) else value
 
 
 def expand_home(path: str) -> str:

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+import traceback
 from itertools import permutations
 from pathlib import Path
 
@@ -140,6 +141,33 @@ def test_values_arrive_as_typed():
     assert (config.out, config.models[0].id) == ("${oc.env:HOME}/a=b", "1.10")
 
 
+TEXTS = ["${oc.env:HOME}", "${oc.create:{k:${oc.env:HOME}}}", "a${b", "${{x}}", "\\${x}", "???", "\\???"]
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_what_omegaconf_would_evaluate_stays_text(write, text):
+    write("m.yaml", f"provider: openai\nid: '{text}'\nextra_body: {{a: '{text}', b: ['{text}']}}")
+    config = load_sweep(["model=m.yaml", f"model.name={text}", f"out={text}", "model.extra_body.a.c=1"])
+    (model,) = config.models
+    assert (model.id, model.name, config.out) == (text, text, text)
+    assert model.extra_body == {"a": {"c": 1}, "b": [text]}
+
+
+def test_layers_merge_by_key_and_a_whole_free_setting_replaces(write):
+    write("m.yaml", "provider: vllm\nid: x\nvllm: {replicas: 2, dtype: half, engine: {a: 1, file: m.yaml}}")
+    write("e.yaml", "model: m.yaml\nmodel.m:\n  vllm: {replicas: 3, engine.b: {c.d: '7'}}")
+    vllm = sweep("experiment=e.yaml model.m.vllm.dtype=auto").models[0].vllm
+    assert (vllm.replicas, vllm.dtype) == (3, "auto")
+    assert vllm.engine == {"a": 1, "file": "m.yaml", "b": {"c.d": "7"}}
+    assert sweep("model=m.yaml model.vllm.engine={}").models[0].vllm.engine == {}
+
+
+def test_a_key_given_by_mistake_is_not_quoted():
+    with pytest.raises(InputError, match="not the key") as raised:
+        sweep("model=openai:x model.api_key_env=sk-secret")
+    assert "secret" not in "".join(traceback.format_exception(raised.value, limit=0))
+
+
 @settings(max_examples=25)
 @given(st.lists(st.text("01.e${}?-:x", min_size=1, max_size=5), min_size=1, max_size=3, unique=True))
 def test_any_ids_survive(ids):
@@ -216,6 +244,9 @@ def test_users_yaml_files_find_their_neighbours(write):
         ("dry_run=maybe", "true or false"),
         ("method.samples=3", "temperature above 0"),
         ("verifier.id=x", "needs verifier="),
+        (f"{LIVE} model.extra_body=low", "settings of its own"),
+        (f"{LIVE} model.extra_body.a=[1] model.extra_body.a.b=2", "cannot set model.extra_body.a.b"),
+        (f"{LIVE} model.makers.top_p=2", "model.makers: top_p must be above 0"),
         ("ids=", "has no value"),
         ("ids=,", "lists nothing"),
         ("ablation=cot, full", "not key=value"),
