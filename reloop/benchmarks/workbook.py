@@ -56,4 +56,5 @@ def _value(cell: Any, written: Any, uncomputed: bool) -> Any:
         return InputError(f"was cut at Excel's limit of {_LONGEST_CELL:,} characters; use JSON Lines")
     if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
         return str(value).zfill(len(cell.number_format))  # the id that is shown as 007
-    return value
+    # Excel stores a carriage return as _x000D_, which openpyxl leaves in the text.
+    return re.sub("_x000D_\n?", "\n", value) if isinstance(value, str) else value

@@ -62,6 +62,11 @@ def test_an_id_keeps_the_zeros_that_it_is_shown_with(save):
     assert read_items(path)[0].problem.id == "007"
 
 
+def test_a_windows_line_break_in_a_cell_is_a_newline(save):
+    rewrite(path := save(s=TABLE), b"Make\n", b"Make_x000D_\n")
+    assert read_items(path) == ITEMS
+
+
 def test_the_one_sheet_of_problems_is_found_and_named(save, capsys):
     notes, scores = [["question", "the statement"]], [["id", "answer"], [7, 1]]
     assert read_items(save(notes=notes, empty=[], scores=scores, hidden=TABLE, problems=TABLE)) == ITEMS
