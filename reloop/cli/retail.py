@@ -49,7 +49,7 @@ def solve(
     as_json: AsJson = False,
 ) -> None:
     """Solve one instance with the reference model."""
-    from reloop.benchmarks.retail import solving
+    from reloop.benchmarks.retail.reference import solving
     from reloop.benchmarks.retail.schema import validated
     from reloop.inputs import read_data
 
@@ -69,8 +69,8 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Re-solve a file; list labels that contradict their prompts, and idle mechanisms."""
-    from reloop.benchmarks.retail import audit as auditing
-    from reloop.benchmarks.retail.audit_text import describe
+    from reloop.benchmarks.retail.published import audit as auditing
+    from reloop.benchmarks.retail.published.audit_text import describe
 
     audits = [auditing.audit(item, search=search) for item in _tracked(auditing.read(file))]
     print(json.dumps([asdict(one) for one in audits], indent=2) if as_json else inert(describe(audits)))

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from typing import Any
+from functools import cache
+from importlib.resources import files
 
-from reloop.benchmarks.items import Benchmark, Item
+from jinja2 import Environment, StrictUndefined, Template
+
+from reloop.benchmarks.items import Benchmark, Item, Label
 from reloop.benchmarks.retail import labels
-from reloop.benchmarks.retail.instances import instances, story
-from reloop.benchmarks.retail.mechanisms import Data
-from reloop.benchmarks.retail.prompts import statement
+from reloop.benchmarks.retail.instances import description, instances
+from reloop.benchmarks.retail.mechanisms import Data, switched_on
 from reloop.benchmarks.retail.tiers import tiered
 from reloop.errors import SetupError
 from reloop.method.problem import Problem
@@ -26,7 +28,8 @@ def generated_line(archetype: str, data: Data, *, embedded: bool) -> str:
 
 
 def _shipped(data: Data) -> labels.Entry:
-    if (entry := labels.shipped(data)) is None:
+    entry = labels.shipped(data)
+    if entry is None:
         raise SetupError(
             f"the shipped label of {data['name']} was computed from other data than the generator now gives. "
             "Write a benchmark file with `reloop retail generate`, or replace the package's labels.jsonl "
@@ -36,12 +39,23 @@ def _shipped(data: Data) -> labels.Entry:
 
 
 def _item(archetype: str, data: Data, entry: labels.Entry, embedded: bool) -> Item:
-    text = statement(story(archetype), data, embedded=embedded)
-    return tiered(Problem(data["name"], text, data), labels.as_label(entry))
+    """The statement holds the instance if `embedded`, else its shape alone."""
+    on = {mechanism.name for mechanism in switched_on(data)}
+    # A field a line, since a number a line would multiply the tokens.
+    fields = ",\n".join(f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in data.items())
+    instance = f"{{\n{fields}\n}}" if embedded else None
+    text = _template().render(description=description(archetype), on=on, instance=instance).strip()
+    return tiered(Problem(data["name"], text, data), Label(entry["objective"], bound=entry["bound"]))
+
+
+@cache
+def _template() -> Template:
+    source = files(__package__).joinpath("prompt.jinja").read_text(encoding="utf-8")
+    return Environment(trim_blocks=True, undefined=StrictUndefined).from_string(source)
 
 
 def _line(item: Item) -> str:
-    row: dict[str, Any] = {
+    row = {
         "id": item.problem.id,
         "family": item.family,
         "archetype": item.archetype,

@@ -28,8 +28,8 @@ def archetypes() -> tuple[str, ...]:
     return tuple(_catalogue()["archetypes"])
 
 
-def story(archetype: str) -> str:
-    return str(_catalogue()["archetypes"][archetype]["story"])
+def description(archetype: str) -> str:
+    return str(_catalogue()["archetypes"][archetype]["description"])
 
 
 def instance(archetype: str, variant: int = 0, seed: int = 0) -> Data:
@@ -58,7 +58,9 @@ def _base() -> Data:
         season["floor"] + season["peak"] * math.exp(-((i - season["centre"]) ** 2) / season["spread"])
         for i in range(data["periods"])
     ]
-    data["demand_curve"] = {p: [int(size * level) for level in curve] for p, size in season["size"].items()}
+    data["demand_curve"] = {}
+    for product, size in season["size"].items():
+        data["demand_curve"][product] = [int(size * level) for level in curve]
     data["constraints"] |= {"budget_per_period": None, "waste_limit_pct": None}  # TOML has no null.
     _fill_horizon(data)
     return data

@@ -6,7 +6,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from reloop.benchmarks.items import Label
 from reloop.benchmarks.retail.mechanisms import Data, is_integer
 
 Entry = dict[str, Any]
@@ -23,7 +22,7 @@ def shipped(data: Data) -> Entry | None:
 
 
 def computed(data: Data) -> Entry:
-    from reloop.benchmarks.retail.solving import bracket  # Loading a benchmark needs no solver.
+    from reloop.benchmarks.retail.reference.solving import bracket  # Loading needs no solver.
 
     optimum = bracket(data)
     return {
@@ -32,10 +31,6 @@ def computed(data: Data) -> Entry:
         "objective": round(optimum.objective, 4),
         "bound": round(optimum.bound, 4) if is_integer(data) else None,
     }
-
-
-def as_label(entry: Entry) -> Label:
-    return Label(entry["objective"], bound=entry["bound"])
 
 
 @cache

@@ -1,6 +1,5 @@
 """The optional mechanisms: which of them an instance has, and the instance without one."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,85 +16,43 @@ class Mechanism:
     off: Any
     """That field's value, or each product's, where there is no such mechanism."""
     checks: tuple[Check, ...]
-    """The parameters that it brings into the model."""
+    """The parameters that it brings into the formulation."""
     integer: bool = False
 
     def is_on(self, data: Data) -> bool:
-        return bool(self._holder(data)[self._key] != self._off_value(data))
+        return self.removed_from(data) != data
 
     def removed_from(self, data: Data) -> Data:
-        changed = deepcopy(data)
-        self._holder(changed)[self._key] = self._off_value(data)
-        return changed
-
-    @property
-    def _key(self) -> str:
-        return self.switch.rpartition(".")[2]
-
-    def _holder(self, data: Data) -> Data:
-        section = self.switch.rpartition(".")[0]
-        return data[section] if section else data
-
-    def _off_value(self, data: Data) -> Any:
-        value = self._holder(data)[self._key]
-        return dict.fromkeys(value, self.off) if isinstance(value, dict) else deepcopy(self.off)
+        """A copy that shares the unchanged fields with `data`."""
+        section, _, key = self.switch.rpartition(".")
+        holder = data[section] if section else data
+        off = dict.fromkeys(holder[key], self.off) if isinstance(holder[key], dict) else self.off
+        return {**data, section: {**holder, key: off}} if section else {**data, key: off}
 
 
-LEAD_TIME = Mechanism("lead_time", "lead_time", 0, (Check("lead_time", "other", "periods until delivery"),))
-RETURNS = Mechanism("returns", "return_rate", 0, (Check("return_rate", "other", "sales that come back"),))
+def _switched_by(name: str, parameter: Check, off: int | None, integer: bool = False) -> Mechanism:
+    """A mechanism whose one parameter is also its switch."""
+    return Mechanism(name, parameter.path, off, (parameter,), integer)
+
+
+_MOVING_COST = Check("costs.transshipment", "cost", "moving stock between locations")
+_LABOUR = Check("labor_cap", "capacity", "labour available"), Check("labor_usage", "other", "labour per sale")
+_WASTE_LIMIT = Check("constraints.waste_limit_pct", "capacity", "total waste as a share of demand")
+
+LEAD_TIME = _switched_by("lead_time", Check("lead_time", "other", "periods until delivery"), 0)
+RETURNS = _switched_by("returns", Check("return_rate", "other", "sales that come back"), 0)
 SUBSTITUTION = Mechanism("substitution", "network.sub_edges", [], ())
 MECHANISMS = (
     LEAD_TIME,
     RETURNS,
     SUBSTITUTION,
-    Mechanism(
-        "transshipment",
-        "network.trans_edges",
-        [],
-        (Check("costs.transshipment", "cost", "moving stock between locations"),),
-    ),
-    Mechanism(
-        "labour",
-        "labor_usage",
-        0,
-        (
-            Check("labor_cap", "capacity", "labour available"),
-            Check("labor_usage", "other", "labour per sale"),
-        ),
-    ),
-    Mechanism(
-        "minimum_order",
-        "constraints.moq",
-        0,
-        (Check("constraints.moq", "other", "the smallest order"),),
-        integer=True,
-    ),
-    Mechanism(
-        "packs",
-        "constraints.pack_size",
-        1,
-        (Check("constraints.pack_size", "other", "orders are whole packs"),),
-        integer=True,
-    ),
-    Mechanism(
-        "fixed_cost",
-        "costs.fixed_order",
-        0,
-        (Check("costs.fixed_order", "cost", "the fee for each order"),),
-        integer=True,
-    ),
-    Mechanism(
-        "budget",
-        "constraints.budget_per_period",
-        None,
-        (Check("constraints.budget_per_period", "capacity", "spending in a period"),),
-    ),
-    Mechanism(
-        "waste_limit",
-        "constraints.waste_limit_pct",
-        None,
-        (Check("constraints.waste_limit_pct", "capacity", "total waste as a share of demand"),),
-    ),
+    Mechanism("transshipment", "network.trans_edges", [], (_MOVING_COST,)),
+    Mechanism("labour", "labor_usage", 0, _LABOUR),
+    _switched_by("minimum_order", Check("constraints.moq", "other", "the smallest order"), 0, integer=True),
+    _switched_by("packs", Check("constraints.pack_size", "other", "orders are whole packs"), 1, integer=True),
+    _switched_by("fixed_cost", Check("costs.fixed_order", "cost", "the fee for each order"), 0, integer=True),
+    _switched_by("budget", Check("constraints.budget_per_period", "capacity", "spending in a period"), None),
+    _switched_by("waste_limit", _WASTE_LIMIT, None),
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -94,7 +95,8 @@ def validated(data: Any, source: str) -> Data:
         raise InputError(
             "\n  ".join([f"{source} is not a valid retail instance:", *faults[:_FAULTS_SHOWN], *more])
         )
-    if (size := _variables(clean)) > MAX_VARIABLES:
+    size = _variables(clean)
+    if size > MAX_VARIABLES:
         raise InputError(
             f"{source} needs about {size:,} variables, over the limit of {MAX_VARIABLES:,}; "
             "reduce periods, products, locations, shelf_life or network"
@@ -122,16 +124,14 @@ def _inconsistencies(data: Data) -> Iterator[str]:
         if isinstance(table, dict):
             index = "locations" if field in _BY_LOCATION else "products"
             yield from (f"{field}: no entry for {name!r}" for name in data[index] if name not in table)
-            yield from _strangers(field, table, index, set(data[index]))
+            yield from _unknown_names(field, table, index, set(data[index]))
     for field in _TIME_SERIES:
         for name, series in data[field].items():
             if len(series) != data["periods"]:
                 yield f"{field}.{name}: has {len(series)} entries, but periods is {data['periods']}"
     for field, index in (("sub_edges", "products"), ("trans_edges", "locations")):
         path, edges = f"network.{field}", data["network"][field]
-        yield from _strangers(
-            path, dict.fromkeys(end for edge in edges for end in edge), index, set(data[index])
-        )
+        yield from _unknown_names(path, dict.fromkeys(chain(*edges)), index, set(data[index]))
         yield from (f"{path}: {start!r} leads to itself" for start, end in edges if start == end)
         yield from _repeats(path, [tuple(edge) for edge in edges])
 
@@ -140,7 +140,7 @@ def _repeats(field: str, values: list[Any]) -> Iterator[str]:
     return (f"{field}: {value!r} is listed twice" for value, count in Counter(values).items() if count > 1)
 
 
-def _strangers(field: str, names: Collection[str], index: str, known: set[str]) -> Iterator[str]:
+def _unknown_names(field: str, names: Collection[str], index: str, known: set[str]) -> Iterator[str]:
     return (f"{field}: {name!r} is not in {index}" for name in names if name not in known)
 
 

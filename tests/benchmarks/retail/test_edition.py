@@ -6,7 +6,7 @@ import pytest
 from reloop.benchmarks.retail import edition, reference
 from reloop.benchmarks.retail.instances import instance
 from reloop.benchmarks.retail.mechanisms import MECHANISMS, is_integer, switched_on
-from reloop.benchmarks.retail.solving import bracket
+from reloop.benchmarks.retail.reference.solving import bracket
 from reloop.benchmarks.scoring import score
 from reloop.errors import SetupError
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import gurobipy as gp
 from gurobipy import GRB
 
-from reloop.benchmarks.retail.cuts import add_cuts
 from reloop.benchmarks.retail.mechanisms import Data
-from reloop.benchmarks.retail.model import Plan, build
+from reloop.benchmarks.retail.reference.cuts import add_cuts
+from reloop.benchmarks.retail.reference.model import Variables, build
 from reloop.errors import SetupError
 from reloop.runner import highs
 
-Extension = Callable[[gp.Model, Data, Plan], None]
+Extension = Callable[[gp.Model, Data, Variables], None]
 
 _OPTIMAL_GAP = 1e-6
 _WINDOW = 2
@@ -41,22 +41,22 @@ class Optimum:
 
 def bracket(data: Data, extend: Extension | None = None) -> Optimum:
     """Exact for a continuous instance. No clock is read, so a busy machine gives the same answer."""
-    with _reference(data, extend) as (model, plan):
-        return _relax_and_fix(model, plan, math.inf)
+    with _reference(data, extend) as (model, v):
+        return _relax_and_fix(model, v, math.inf)
 
 
 def lower_bound(data: Data) -> float:
     """The bound that `bracket` gives, without its search for a plan."""
-    with _reference(data, None) as (model, plan):
-        _relax(plan)
+    with _reference(data, None) as (model, v):
+        _relax(v)
         return _cost(model)
 
 
 def solve(data: Data, seconds: float, extend: Extension | None = None) -> Optimum:
     """Bracket the optimum, then search for a proof until `seconds` have passed."""
     deadline = time.monotonic() + seconds
-    with _reference(data, extend) as (model, plan):
-        best = _relax_and_fix(model, plan, deadline)
+    with _reference(data, extend) as (model, v):
+        best = _relax_and_fix(model, v, deadline)
     if best.proven or time.monotonic() >= deadline:
         return best
     with _reference(data, extend) as (model, _):
@@ -66,30 +66,30 @@ def solve(data: Data, seconds: float, extend: Extension | None = None) -> Optimu
 
 
 @contextmanager
-def _reference(data: Data, extend: Extension | None) -> Iterator[tuple[gp.Model, Plan]]:
+def _reference(data: Data, extend: Extension | None) -> Iterator[tuple[gp.Model, Variables]]:
     try:
         # An environment of its own keeps the licence banner off standard output.
         with gp.Env(params={"OutputFlag": 0, "Threads": 1}) as env, gp.Model("retail", env) as model:
-            plan = build(model, data)
-            add_cuts(model, data, plan)
+            v = build(model, data)
+            add_cuts(model, data, v)
             if extend:
-                extend(model, data, plan)
-            yield model, plan
+                extend(model, data, v)
+            yield model, v
     except (gp.GurobiError, highs.Unsupported) as error:
         raise SetupError(f"could not solve the retail reference model: {error}") from None
 
 
-def _relax_and_fix(model: gp.Model, plan: Plan, deadline: float) -> Optimum:
+def _relax_and_fix(model: gp.Model, v: Variables, deadline: float) -> Optimum:
     """The relaxation gives the bound. Then orders are made whole and fixed, a few periods at a time.
 
     That finds far better plans than HiGHS's own search does in the same time. It cannot get stuck,
     because ordering nothing more is always feasible: which is what happens past the deadline.
     """
-    whole = _relax(plan)
+    whole = _relax(v)
     bound = _cost(model)
     if not whole:
         return Optimum(bound, bound)
-    for first in plan.periods[::_WINDOW]:
+    for first in v.periods[::_WINDOW]:
         window = [variable for t, variable in whole if first <= t < first + _WINDOW]
         for variable in window:
             variable.VType = GRB.INTEGER
@@ -100,10 +100,10 @@ def _relax_and_fix(model: gp.Model, plan: Plan, deadline: float) -> Optimum:
     return Optimum(objective, min(bound, objective))
 
 
-def _relax(plan: Plan) -> list[tuple[int, gp.Var]]:
+def _relax(v: Variables) -> list[tuple[int, gp.Var]]:
     """Make the integer variables continuous, and list them with their periods."""
-    whole = [(t, variable) for family in (plan.placed, plan.packs) for (_, _, t), variable in family.items()]
-    for variable in plan.placed.values():
+    whole = [(t, variable) for (_, _, t), variable in [*v.placed.items(), *v.packs.items()]]
+    for variable in v.placed.values():
         variable.UB = 1
     for _, variable in whole:
         variable.VType = GRB.CONTINUOUS

@@ -7,9 +7,9 @@ from reloop.benchmarks.items import Item
 from reloop.benchmarks.load import read_benchmark
 from reloop.benchmarks.retail import published
 from reloop.benchmarks.retail.mechanisms import SUBSTITUTION, Data, is_integer, switched_on
-from reloop.benchmarks.retail.readings import as_literally_read, demands_split, solve_split
+from reloop.benchmarks.retail.published.readings import as_literally_read, demands_split, solve_split
+from reloop.benchmarks.retail.reference.solving import Optimum, bracket, lower_bound
 from reloop.benchmarks.retail.schema import validated
-from reloop.benchmarks.retail.solving import Optimum, bracket, lower_bound
 from reloop.errors import InputError
 
 _SAME = 1e-6

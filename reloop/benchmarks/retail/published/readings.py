@@ -3,9 +3,9 @@
 import gurobipy as gp
 
 from reloop.benchmarks.retail.mechanisms import LEAD_TIME, RETURNS, Data
-from reloop.benchmarks.retail.model import Plan
+from reloop.benchmarks.retail.reference.model import Variables
+from reloop.benchmarks.retail.reference.solving import Optimum, bracket, solve
 from reloop.benchmarks.retail.schema import validated
-from reloop.benchmarks.retail.solving import Optimum, bracket, solve
 from reloop.method.problem import Problem
 
 _SPLIT_EQUATION = "I[p,l,t,SL]=Q[p,t]*demand_share[l]"
@@ -33,6 +33,6 @@ def prompt_optimum(problem: Problem) -> float:
     return (solve_split(as_literally_read(data)) if demands_split(problem) else bracket(data)).objective
 
 
-def _split_orders(model: gp.Model, data: Data, plan: Plan) -> None:
-    total = model.addVars(plan.products, plan.periods)
-    model.addConstrs(plan.order[p, s, t] == data["demand_share"][s] * total[p, t] for p, s, t in plan.cells)
+def _split_orders(model: gp.Model, data: Data, v: Variables) -> None:
+    total = model.addVars(v.products, v.periods)
+    model.addConstrs(v.order[p, s, t] == data["demand_share"][s] * total[p, t] for p, s, t in v.cells)

@@ -21,7 +21,7 @@ def recognises(benchmark: Benchmark) -> bool:
 
 def adapt(benchmark: Benchmark) -> Benchmark:
     """The published file, loaded as any other, with its data, families and tiers."""
-    items = tuple(tiered(_taken_apart(item.problem), item.label) for item in benchmark.items)
+    items = tuple(tiered(_parsed(item.problem), item.label) for item in benchmark.items)
     return replace(benchmark, items=items, prompt_reading=_prompt_reading)
 
 
@@ -29,7 +29,7 @@ def _is_published(problem: Problem) -> bool:
     return bool(ID.fullmatch(problem.id)) and "DATA" in _HEADING.findall(problem.text)
 
 
-def _taken_apart(problem: Problem) -> Problem:
+def _parsed(problem: Problem) -> Problem:
     if not _is_published(problem):
         raise InputError(f"{problem.id} is no RetailOpt problem: it needs a retail id and a [DATA] section")
     preamble, *parts = _HEADING.split(problem.text)
@@ -43,6 +43,6 @@ def _taken_apart(problem: Problem) -> Problem:
 
 
 def _prompt_reading(item: Item) -> float | None:
-    from reloop.benchmarks.retail.readings import prompt_optimum  # Loading a benchmark needs no solver.
+    from reloop.benchmarks.retail.published.readings import prompt_optimum  # Loading needs no solver.
 
     return prompt_optimum(item.problem)

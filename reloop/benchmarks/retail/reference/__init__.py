@@ -26,5 +26,7 @@ def program() -> str:
 
 def checks(data: Data) -> tuple[Check, ...]:
     """The parameters that this instance's statement requires a model to depend on."""
-    holding = (_HOLDING,) if max(data["shelf_life"].values()) > 1 else ()
-    return (*_ALWAYS, *holding, *(check for mechanism in switched_on(data) for check in mechanism.checks))
+    required: tuple[Check, ...] = (*_ALWAYS, _HOLDING) if max(data["shelf_life"].values()) > 1 else _ALWAYS
+    for mechanism in switched_on(data):
+        required += mechanism.checks
+    return required

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reloop.benchmarks.retail.audit import Audit
+from reloop.benchmarks.retail.published.audit import Audit
 
 
 def describe(audits: Sequence[Audit]) -> str:
@@ -24,7 +24,8 @@ def describe(audits: Sequence[Audit]) -> str:
     }
     held = [audit.label_holds for audit in continuous if audit.label_holds is not None]
     summary = f"The reference model reproduces {sum(held)} of {len(held)} continuous labels."
-    if unlabelled := sum(audit.label is None for audit in audits):
+    unlabelled = sum(audit.label is None for audit in audits)
+    if unlabelled:
         summary += f" Rows without a numeric label: {unlabelled}."
     parts = ("\n  ".join([f"{title}: {len(lines)}", *lines]) for title, lines in sections.items())
     return "\n\n".join([*parts, summary])
