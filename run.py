@@ -8,6 +8,7 @@ python3 run.py bench [rows]            the speed measurements
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -39,8 +40,10 @@ def set_up() -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11) or os.name != "posix":
-        sys.exit("ReLoop needs Python 3.11 or later, on Linux or macOS. On Windows, use WSL.")
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14) or os.name != "posix":
+        sys.exit("ReLoop needs Python 3.11 to 3.14, on Linux or macOS. On Windows, use WSL.")
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        sys.exit("Ray has no wheels for Intel Macs. On Apple silicon, use an arm64 Python; else use Linux.")
     set_up()
     command, *arguments = sys.argv[1:] or ["--help"]
     if command in MODULES:

@@ -1,11 +1,13 @@
 """What this machine can run, and the remedy for what it cannot. Nothing is downloaded, and no API asked."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -29,6 +31,13 @@ State = Literal["ok", "note", "problem"]
 _ANSWER_SECONDS = 20
 _BUNDLED_LIMIT = 2000
 _OVER_THE_LIMIT = f"import gurobipy as gp\nm = gp.Model()\nm.addVars({_BUNDLED_LIMIT + 1})\nm.optimize()\n"
+_APPARMOR = (
+    "AppArmor restricts user namespaces, as on Ubuntu 24.04. As root, install `apparmor-profiles`, copy "
+    "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d/, and load it there with "
+    "`apparmor_parser -r`. Or use Docker."
+)
+_OLDEST_DRIVER = {"12": 525, "13": 580}
+"""NVIDIA's, by the major version of CUDA."""
 _DRY_RUN = "`reloop sweep dry_run=true` with the same settings"
 
 
@@ -55,7 +64,7 @@ def examine(config: SweepConfig) -> Iterator[Diagnosis]:
     yield from (_key(model, lacking) for model in models if model.is_api)
     if local := [model for model in models if model.provider == "vllm"]:
         yield _gpus(local, lacking)
-        yield _vllm(lacking)
+        yield _vllm(local, lacking)
 
 
 def _sandboxes(settings: SandboxSettings) -> tuple[list[Diagnosis], SandboxSettings | None]:
@@ -108,7 +117,14 @@ def _bubblewrap(settings: SandboxSettings) -> Diagnosis:
             "Bubblewrap", "problem", "not installed", "On Linux, install the package `bubblewrap`."
         )
     remedy = "Allow unprivileged user namespaces. In a container, also unmask /proc (see docs/clusters.md)."
-    return _trial("Bubblewrap", replace(settings, kind="bubblewrap"), remedy)
+    trial = _trial("Bubblewrap", replace(settings, kind="bubblewrap"), remedy)
+    if "Unknown option" in trial.found:
+        return replace(
+            trial, remedy="This bubblewrap is too old. Install version 0.7 or later, or use Docker."
+        )
+    if "RTM_NEWADDR" in trial.found or "setting up uid map: Permission denied" in trial.found:
+        return replace(trial, remedy=_APPARMOR)
+    return trial
 
 
 def _trial(subject: str, settings: SandboxSettings, remedy: str) -> Diagnosis:
@@ -158,6 +174,8 @@ def _key(model: ModelSettings, lacking: State) -> Diagnosis:
         key = find_key(model)
     except SetupError as error:
         return Diagnosis(subject, lacking, "missing or unusable", str(error))
+    if model.withdrawn:
+        return Diagnosis(subject, lacking, "set, for a model that is withdrawn", model.withdrawn)
     if key is None:
         remedy = "If the server needs one, name its variable with model.api_key_env=NAME."
         return Diagnosis(subject, "note", "none will be sent", remedy)
@@ -178,13 +196,18 @@ def _gpus(models: Sequence[ModelSettings], lacking: State) -> Diagnosis:
     return Diagnosis("GPUs", lacking, found, remedy)
 
 
-def _cards() -> list[str]:
-    command = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader"]
+def _nvidia_smi(fields: str) -> list[str]:
+    command = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"]
     try:
-        listed = subprocess.run(command, capture_output=True, text=True, check=True, timeout=_ANSWER_SECONDS)
+        return subprocess.check_output(
+            command, text=True, stderr=subprocess.DEVNULL, timeout=_ANSWER_SECONDS
+        ).splitlines()
     except (OSError, subprocess.SubprocessError):
         return []
-    cards = listed.stdout.splitlines()
+
+
+def _cards() -> list[str]:
+    cards = _nvidia_smi("name,memory.total")
     if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
         return cards
     numbered = {str(number): card for number, card in enumerate(cards)}
@@ -194,7 +217,21 @@ def _cards() -> list[str]:
     ]
 
 
-def _vllm(lacking: State) -> Diagnosis:
+def _vllm(models: Sequence[ModelSettings], lacking: State) -> Diagnosis:
     if find_spec("vllm") is None:
         return Diagnosis("vLLM", lacking, "not installed", "For local models, install ReLoop's `vllm` extra.")
+    cuda, driver = _cuda_version(), "".join(_nvidia_smi("driver_version")[:1]).partition(".")[0]
+    oldest = _OLDEST_DRIVER.get(cuda, 0)
+    if any(model.gpus for model in models) and driver.isdecimal() and int(driver) < oldest:
+        remedy = f"Install NVIDIA driver {oldest} or later, or builds of vLLM and torch for an older CUDA."
+        return Diagnosis("vLLM", lacking, f"built for CUDA {cuda}, which driver {driver} cannot run", remedy)
     return Diagnosis("vLLM", "ok", "installed")
+
+
+def _cuda_version() -> str:
+    """That of the runtime that vLLM's torch depends on. Importing torch to ask would take many seconds."""
+    with suppress(metadata.PackageNotFoundError):
+        for requirement in metadata.requires("torch") or []:
+            if found := re.match(r"(?:nvidia-cuda-runtime|cuda-toolkit)[^=]*==\s*(\d+)", requirement):
+                return found[1]
+    return ""

@@ -48,6 +48,8 @@ class Say:
     reasoning: str | None = None
     input_tokens: int = 100
     output_tokens: int = 20
+    hidden_tokens: int = 0
+    """Thinking that only `total_tokens` shows."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def in_order(*answers):
 
 
 class ApiServer:
-    def __init__(self, script=lambda call: "a reply", key=KEY):
+    def __init__(self, script=lambda call: "a reply", key=KEY, port=0):
         self.script = script
         self.key = key
         """Any other key gets a 401. None accepts all."""
@@ -77,7 +79,7 @@ class ApiServer:
         self._at_once = 0
         self._tries = {}
         self._lock = threading.Lock()
-        self._http = _Server(("127.0.0.1", 0), _Handler)
+        self._http = _Server(("127.0.0.1", port), _Handler)
         self._http.api = self
 
     def __enter__(self):
@@ -175,7 +177,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _body(provider, say):
-    return json.dumps(_message(say) if provider == "anthropic" else _completion(say)).encode()
+    body = _message(say) if provider == "anthropic" else _completion(say)
+    if say.hidden_tokens:
+        body["usage"]["total_tokens"] = say.input_tokens + say.output_tokens + say.hidden_tokens
+    return json.dumps(body).encode()
 
 
 def _message(say):

@@ -73,6 +73,46 @@ def test_a_bubblewrap_that_fails_is_quoted(bare):
 
 
 @pytest.mark.parametrize(
+    ("message", "remedy"),
+    [
+        ("loopback: Failed RTM_NEWADDR: Operation not permitted", "bwrap-userns-restrict"),
+        ("setting up uid map: Permission denied", "bwrap-userns-restrict"),
+        ("Unknown option --size", "0.7 or later"),
+    ],
+)
+def test_a_known_fault_of_bubblewrap_has_its_own_remedy(bare, message, remedy):
+    tool(bare, "bwrap", f"echo 'bwrap: {message}' >&2; exit 1")
+    assert remedy in checks("sandbox=bubblewrap")["Bubblewrap"].remedy
+
+
+@pytest.mark.parametrize(
+    ("requirement", "driver", "state"),
+    [
+        ("cuda-toolkit[cublas,cudart]==13.0.2", "570.86.15", "problem"),
+        ("nvidia-cuda-runtime==13.0.48", "570.86.15", "problem"),
+        ("nvidia-cuda-runtime==13.0.48", "580.65.06", "ok"),
+        ("nvidia-cuda-runtime-cu12==12.8.90", "570.86.15", "ok"),
+        ("filelock", "470.1", "ok"),
+    ],
+)
+def test_the_driver_is_set_against_the_cuda_that_vllm_needs(bare, monkeypatch, requirement, driver, state):
+    (bare / "vllm.py").touch()
+    (bare / "torch-2.dist-info").mkdir()
+    (bare / "torch-2.dist-info/METADATA").write_text(f"Name: torch\nRequires-Dist: {requirement}\n")
+    monkeypatch.syspath_prepend(bare)
+    tool(bare, "nvidia-smi", f'case "$1" in *driver*) echo {driver};; *) echo Card;; esac')
+    found = checks("model=qwen3-32b")["vLLM"]
+    assert (found.state, "driver 580 or later" in found.remedy) == (state, state == "problem")
+
+
+def test_a_withdrawn_model_is_a_problem_that_names_its_successors(bare, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
+    found = checks("model=deepseek-v3.2,deepseek-flash")
+    assert "model=deepseek-flash" in found["Key for deepseek-v3.2"].remedy
+    assert (found["Key for deepseek-v3.2"].state, found["Key for deepseek-flash"].state) == ("problem", "ok")
+
+
+@pytest.mark.parametrize(
     ("content", "settings", "state", "words"),
     [
         (None, [], "problem", "cannot read"),

@@ -1,6 +1,5 @@
-# DeepSeek's own API no longer lists V3.2, and its old name there, `deepseek-chat`, has since meant V4.
-# So this id may be refused, but cannot score another model under V3.2's name. Point base_url, id and
-# api_key_env at a server that holds deepseek-ai/DeepSeek-V3.2.
+# The paper's model, which DeepSeek's own API no longer serves. The id stays, so that no other model is
+# scored under this name. Point base_url, id and api_key_env at a server that holds deepseek-ai/DeepSeek-V3.2.
 provider: openai
 id: deepseek-v3.2
 base_url: https://api.deepseek.com

@@ -1,6 +1,6 @@
 """The language model, as the method sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 Stage = Literal[
@@ -28,6 +28,8 @@ class Request:
     """Tells apart the repetitions of an item."""
     temperature: float | None = None
     """Overrides the model's own setting."""
+    vote: bool = False
+    """Whether this is one of several draws."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
+    sampling: dict[str, float] | None = field(default=None, hash=False)
+    """The sampling values that were really sent. None where that is not known, as for a replay."""
 
 
 class ChatModel(Protocol):

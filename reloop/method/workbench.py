@@ -27,8 +27,9 @@ class Workbench:
     async def ask(self, stage: Stage, prompt: str, system: str = "", sample: int = 0) -> Reply:
         messages = (*[Message("system", system)] * bool(system), Message("user", prompt))
         temperature = self.method.temperature if stage in ("direct", "generate") else None
+        vote = self.method.samples > 1
         request = Request(
-            messages, self.problem.id, stage, self._asked[stage], sample, self.repeat, temperature
+            messages, self.problem.id, stage, self._asked[stage], sample, self.repeat, temperature, vote
         )
         self._asked[stage] += 1
         model = self.verifier if self.verifier and stage in ("constraints", "objective") else self.model

@@ -1,14 +1,14 @@
 """Anthropic's Messages API."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import anthropic
 
 from reloop.method.chat import Finish, Reply, Request
-from reloop.models.api import ApiError
 from reloop.models.keys import NO_KEY
 from reloop.models.settings import ModelSettings
-from reloop.models.wire import sdk_faults, whole_reply
+from reloop.models.wire import ApiError, sdk_errors, token_counts, whole_reply
 
 _FINISHES: dict[str, Finish] = {
     "end_turn": "stop",
@@ -31,18 +31,17 @@ class AnthropicApi:
             http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
         )
 
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: Request, parameters: Mapping[str, object]) -> Reply:
         settings = self._settings
         system = "\n\n".join(message.content for message in request.messages if message.role == "system")
         turns: list[Any] = [vars(message) for message in request.messages if message.role != "system"]
-        with sdk_faults(anthropic):
+        with sdk_errors(anthropic):
             response = await self._client.messages.with_raw_response.create(
                 model=settings.id,
                 max_tokens=settings.max_tokens,
                 system=system or anthropic.omit,
                 messages=turns,
-                # The SDK has no sampling arguments.
-                extra_body={**settings.sampling(request.temperature), **settings.extra_body},
+                extra_body=parameters,  # The SDK has no sampling arguments.
             )
             body = await response.read()
         with whole_reply(body) as message:
@@ -56,9 +55,7 @@ def _reply(message: dict[str, Any]) -> Reply:
     text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
     if (reason := message.get("stop_reason")) not in _FINISHES:
         raise ApiError(f"the reply was cut short (stop reason: {reason})")
-    usage = message.get("usage") or {}
-    input_tokens = sum(int(usage.get(name) or 0) for name in _INPUT_COUNTS)
     finish = _FINISHES[reason]
     if reason == "model_context_window_exceeded" and not message["content"]:
         finish = "context_overflow"
-    return Reply(text, finish, input_tokens, int(usage.get("output_tokens") or 0))
+    return Reply(text, finish, *token_counts(message.get("usage") or {}, _INPUT_COUNTS, "output_tokens"))

@@ -9,58 +9,29 @@ import random
 import re
 import time
 from dataclasses import replace
-from typing import Protocol
 
 from reloop.errors import InfrastructureError, SetupError
 from reloop.inputs import MAX_REPLY, too_large
 from reloop.method.chat import Reply, Request
 from reloop.models.keys import key_advice
 from reloop.models.settings import ModelSettings
-from reloop.models.text import well_formed
+from reloop.models.validity import is_empty, prompt_was_cut, typed_sampling
+from reloop.models.wire import Api, ApiError, well_formed
 
 _FIRST_WAIT = 0.5
 _LONGEST_BACKOFF = 30.0
 _LONGEST_RETRY_AFTER = 120.0
 
-_OVERFLOW = re.compile(
-    r"context_length_exceeded|maximum context length|maximum model length|(prompt|input) is too long"
-    r"|exceeds? (the )?(available |model's )?context|input token count.*exceeds",
-    re.IGNORECASE,
-)
 _BAD_KEY = re.compile(r"invalid.api.key|api.key.not.valid|incorrect.api.key", re.IGNORECASE)
 _NO_QUOTA = re.compile(
-    r"insufficient.(quota|balance)|credit balance|billing_(error|hard_limit)", re.IGNORECASE
+    r"insufficient.(quota|balance)|credit balance|billing_(error|hard_limit)"
+    r"|reached your specified.*usage limit|spend(ing)?.(cap|limit)",
+    re.IGNORECASE,
 )
 _NO_MODEL = re.compile(
     r"model.not.(found|exist)|not a valid model|(invalid|unknown).model|supported API model names",
     re.IGNORECASE,
 )
-
-
-class ApiError(Exception):
-    """One try failed. `status` is the HTTP status, or None where no whole reply arrived."""
-
-    def __init__(self, text: str, status: int | None = None, retry_after: str = "") -> None:
-        super().__init__(text)
-        self.status = status
-        self.retry_after = float(retry_after) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else None
-
-    @property
-    def overflow(self) -> bool:
-        return self.status in (400, 413, 422) and bool(_OVERFLOW.search(str(self)))
-
-    @property
-    def may_clear(self) -> bool:
-        soon = (self.retry_after or 0) <= _LONGEST_RETRY_AFTER
-        return soon and (self.status in (None, 408, 409, 429) or (self.status or 0) >= 500)
-
-
-class Api(Protocol):
-    async def ask(self, request: Request) -> Reply:
-        """Try once, and raise `ApiError` on failure."""
-        ...
-
-    async def aclose(self) -> None: ...
 
 
 class ApiModel:
@@ -70,56 +41,98 @@ class ApiModel:
         self._key = key
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._replies = 0
-        self._refusal: str | None = None
+        self._refused_sampling: set[tuple[str, float]] = set()
+        self._fatal: str | None = None
 
     async def complete(self, request: Request) -> Reply:
         failures = 0
+        billed: list[Reply] = []
         # The slot is kept while waiting, so that a server under strain gets fewer requests.
         async with self._slots:
             replies_seen = self._replies
-            while self._refusal is None:
+            while self._fatal is None:
                 try:
-                    return await self._try(request)
+                    billed.append(await self._ask(request))
+                    return self._accept(request, billed)
                 except ApiError as fault:
                     if fault.overflow:
                         return Reply("", "context_overflow")
-                    if advice := self._advice(fault):
-                        self._refusal = f"{self._describe(fault)} {advice}"
+                    if advice := self._advice(fault, request):
+                        self._fatal = f"{self._describe(fault)} {advice}"
                         break
                     # A rate limit that lets other requests through is a queue, not an outage.
                     failures += fault.status != 429 or self._replies == replies_seen
                     replies_seen = self._replies
-                    if not fault.may_clear or failures > self._settings.retries:
+                    if not _may_clear(fault) or failures > self._settings.retries:
                         raise InfrastructureError(self._describe(fault), "api_error") from None
                     await asyncio.sleep(_wait(fault, failures))
-        raise SetupError(self._refusal)
+        raise SetupError(self._fatal)
 
     async def aclose(self) -> None:
         await self._api.aclose()
 
-    async def _try(self, request: Request) -> Reply:
-        started = time.monotonic()
-        try:
-            async with asyncio.timeout(self._settings.timeout):
-                reply = await self._api.ask(request)
-        except TimeoutError:
-            raise ApiError(f"no reply within {self._settings.timeout:g} s") from None
+    async def _ask(self, request: Request) -> Reply:
+        """One try, less any sampling value that the server refuses and the user did not type."""
+        settings, started = self._settings, time.monotonic()
+        wanted = settings.sampling(request.temperature)
+        optional = wanted.keys() - typed_sampling(settings, request).keys() - settings.extra_body.keys()
+        omitted = {name for name in optional if (name, wanted[name]) in self._refused_sampling}
+        while True:
+            sent = {name: wanted[name] for name in wanted if name not in omitted} | settings.extra_body
+            try:
+                async with asyncio.timeout(settings.timeout):
+                    reply = await self._api.ask(request, sent)
+                break
+            except TimeoutError:
+                raise ApiError(f"no reply within {settings.timeout:g} s") from None
+            except ApiError as fault:
+                if not fault.refused(optional - omitted):
+                    raise
+                omitted |= fault.refused(optional)
+        # Only now: an error can name a setting without being about it.
+        self._refused_sampling.update((name, wanted[name]) for name in omitted)
+        sampling = {name: sent[name] for name in wanted if name in sent}
+        return replace(reply, sampling=sampling, seconds=time.monotonic() - started)
+
+    def _accept(self, request: Request, billed: list[Reply]) -> Reply:
+        """The last reply, charged with the empty ones before it."""
+        reply = billed[-1]
         if len(reply.text) > MAX_REPLY:
             raise InfrastructureError(str(too_large("The reply", MAX_REPLY)), "api_error")
+        if prompt_was_cut(request, reply):
+            raise InfrastructureError(
+                f"{self._settings.name}: the server read only {reply.input_tokens:,} tokens of the prompt, "
+                "and cut the rest. Raise its context length (in Ollama, OLLAMA_CONTEXT_LENGTH).",
+                "prompt_cut",
+            )
+        if is_empty(reply) and reply.output_tokens < self._settings.max_tokens:
+            raise ApiError("the reply was empty")
         self._replies += 1
-        return replace(reply, text=well_formed(reply.text), seconds=time.monotonic() - started)
+        return replace(
+            reply,
+            text=well_formed(reply.text),
+            finish="length" if is_empty(reply) else reply.finish,  # Thinking took every token.
+            input_tokens=sum(one.input_tokens for one in billed),
+            output_tokens=sum(one.output_tokens for one in billed),
+        )
 
-    def _advice(self, fault: ApiError) -> str | None:
+    def _advice(self, fault: ApiError, request: Request) -> str | None:
         """What the user must do, if every request would fail as this one did."""
-        status, text = fault.status, str(fault)
+        settings, status, text = self._settings, fault.status, str(fault)
         if status is None or status >= 500:
             return None
         if status == 402 or _NO_QUOTA.search(text):
-            return "The account has no credit or quota left."
+            return "The account has no credit or quota left, or has reached its spend cap."
         if status in (401, 403) or _BAD_KEY.search(text):
-            return f"The API key was not accepted. {key_advice(self._settings, self._key is not None)}"
+            return f"The API key was not accepted. {key_advice(settings, self._key is not None)}"
+        keys = typed_sampling(settings, request)
+        keys |= {name: f"model.extra_body.{name}" for name in settings.extra_body}
+        if refused := sorted(keys[name] for name in fault.refused(keys)):
+            return f"You set {' and '.join(refused)}, which this model refuses. Change it, or leave it out."
+        if not self._replies and fault.refused(["max_tokens", "max_completion_tokens"]):
+            return f"Set model.max_tokens, now {settings.max_tokens}, to what this model allows."
         if status < 400 or status in (404, 405) or _NO_MODEL.search(text):
-            return f"Check the model's id ({self._settings.id}) and model.base_url."
+            return settings.withdrawn or f"Check the model's id ({settings.id}) and model.base_url."
         return None
 
     def _describe(self, fault: ApiError) -> str:
@@ -130,6 +143,11 @@ class ApiModel:
         status = f"answered {fault.status}" if fault.status else "failed"
         summary = " ".join(well_formed(text).split())[:400].rstrip(".")
         return f"{self._settings.name}: {self._settings.endpoint} {status}: {summary}."
+
+
+def _may_clear(fault: ApiError) -> bool:
+    soon = (fault.retry_after or 0) <= _LONGEST_RETRY_AFTER
+    return soon and (fault.status is None or fault.status in (408, 409, 429) or fault.status >= 500)
 
 
 def _wait(fault: ApiError, failures: int) -> float:

@@ -1,18 +1,21 @@
 """Identical requests are made once: in flight, within a run, and on disk from run to run."""
 
-import asyncio
 import hashlib
 import json
+import logging
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from reloop.errors import SetupError
 from reloop.method.chat import ChatModel, Reply, Request
 from reloop.models.settings import ModelSettings
+from reloop.models.sharing import FunctionModel, InFlight
+from reloop.models.validity import is_reusable
 
 FORMAT = 1
 
@@ -30,12 +33,6 @@ class Spend:
     """Requests that an earlier or a simultaneous request answered."""
 
 
-@dataclass
-class _Flight:
-    task: asyncio.Task[Reply]
-    callers: int = 0
-
-
 class ReplyCache:
     """One file a reply, under `folder`. With no folder, replies are kept until the run ends."""
 
@@ -43,44 +40,36 @@ class ReplyCache:
         self.spent = Spend()
         self._folder = folder
         self._memory: dict[str, Reply] = {}
-        self._in_flight: dict[str, _Flight] = {}
+        self._in_flight: InFlight[Reply] = InFlight()
+        self._reported: set[tuple[str, str]] = set()
 
     def around(self, settings: ModelSettings, model: ChatModel) -> ChatModel:
-        return _Cached(self, settings, model)
+        return FunctionModel(partial(self._complete, settings, model))
 
     def knows(self, settings: ModelSettings) -> bool:
         """Whether any reply of this model is on disk."""
         return self._folder is not None and any((self._folder / _shelf(settings)).glob("*.json"))
 
-    async def complete(self, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
+    async def aclose(self) -> None:
+        await self._in_flight.aclose()
+
+    async def _complete(self, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
         key = _key(settings, request)
-        if key in self._in_flight:
-            reply = await self._join(key)
-        elif (stored := self._read(key)) is not None:
-            reply = stored
-        else:
-            self._in_flight[key] = _Flight(asyncio.create_task(self._fetch(key, settings, model, request)))
-            return await self._join(key)
-        self.spent.cached_calls += 1
+        shared = key in self._in_flight.tasks
+        stored = None if shared else self._read(key, settings, request)
+        reply = stored or await self._in_flight.join(key, partial(self._fetch, key, settings, model, request))
+        self.spent.cached_calls += shared or stored is not None
+        self._report_refused_sampling(settings, request, reply)
         return reply
 
-    async def aclose(self) -> None:
-        tasks = [flight.task for flight in self._in_flight.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-
-    async def _join(self, key: str) -> Reply:
-        """A request goes on for as long as any caller waits for it."""
-        flight = self._in_flight[key]
-        flight.callers += 1
-        try:
-            return await asyncio.shield(flight.task)
-        finally:
-            flight.callers -= 1
-            if not flight.callers:
-                del self._in_flight[key]
-                flight.task.cancel()
+    def _report_refused_sampling(self, settings: ModelSettings, request: Request, reply: Reply) -> None:
+        """Here, because a client may be in another process, and a cached reply was sampled the same way."""
+        for name in settings.sampling(request.temperature):
+            refused = reply.sampling is not None and name not in reply.sampling
+            if refused and (settings.name, name) not in self._reported:
+                self._reported.add((settings.name, name))
+                message = "%r refuses %s, so it is left out and the server's own value applies."
+                logging.getLogger("reloop").warning(message, settings.name, name)
 
     async def _fetch(self, key: str, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
         self._check_writable()
@@ -94,9 +83,9 @@ class ReplyCache:
             self._memory[key] = reply
             return reply
         # If another process stored a reply meanwhile, both use that one, as a rerun would.
-        return self._read(key) or _write(self._folder / key, reply)
+        return self._read(key, settings, request) or _write(self._folder / key, reply)
 
-    def _read(self, key: str) -> Reply | None:
+    def _read(self, key: str, settings: ModelSettings, request: Request) -> Reply | None:
         if self._folder is None or key in self._memory:
             return self._memory.get(key)
         path = self._folder / key
@@ -107,8 +96,9 @@ class ReplyCache:
                     f"{path} was written by a newer ReLoop (format {entry['format']}). "
                     "Upgrade, or pass cache=FOLDER."
                 )
-            return Reply(**entry["reply"])
-        except (OSError, ValueError, LookupError, TypeError):
+            reply = Reply(**entry["reply"])
+            return reply if is_reusable(settings, request, reply) else None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None  # Absent or damaged: the next reply replaces it.
 
     def _check_writable(self) -> None:
@@ -118,16 +108,6 @@ class ReplyCache:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 with tempfile.TemporaryFile(dir=self._folder) as probe:
                     probe.write(b" ")
-
-
-@dataclass(frozen=True)
-class _Cached:
-    cache: ReplyCache
-    settings: ModelSettings
-    model: ChatModel
-
-    async def complete(self, request: Request) -> Reply:
-        return await self.cache.complete(self.settings, self.model, request)
 
 
 def _digest(value: object) -> str:
@@ -146,14 +126,14 @@ def _key(settings: ModelSettings, request: Request) -> str:
 
 
 def _write(path: Path, reply: Reply) -> Reply:
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    unfinished = path.with_name(f".{uuid.uuid4().hex}.partial")
     with _writing(path.parent.parent):
         path.parent.mkdir(exist_ok=True)
         try:
-            partial.write_text(json.dumps({"format": FORMAT, "reply": asdict(reply)}))
-            partial.replace(path)
+            unfinished.write_text(json.dumps({"format": FORMAT, "reply": asdict(reply)}))
+            unfinished.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
     return reply
 
 

@@ -1,7 +1,6 @@
 """Which key a request carries, and where that key may go."""
 
 import os
-from urllib.parse import urlsplit
 
 from reloop.errors import SetupError
 from reloop.models.settings import ModelSettings, check_url
@@ -27,7 +26,7 @@ def find_key(settings: ModelSettings) -> str | None:
     if _withheld(settings):
         return None
     key = os.environ.get(variable, "").strip()
-    if not key and (variable not in _OWN_HOSTS or _host(settings) in _OWN_HOSTS.values()):
+    if not key and (variable not in _OWN_HOSTS or settings.host in _OWN_HOSTS.values()):
         raise SetupError(f"{settings.name} needs a key: set the environment variable {variable}.")
     if not (key.isascii() and key.isprintable()):
         raise SetupError(f"{variable} holds a character that no key has; copy the key again.")
@@ -47,12 +46,8 @@ def key_advice(settings: ModelSettings, sent: bool) -> str:
     )
 
 
-def _host(settings: ModelSettings) -> str | None:
-    return urlsplit(settings.endpoint).hostname
-
-
 def _variable(settings: ModelSettings) -> str:
-    own = (variable for variable, host in _OWN_HOSTS.items() if host == _host(settings))
+    own = (variable for variable, host in _OWN_HOSTS.items() if host == settings.host)
     return settings.api_key_env or next(own, f"{settings.provider.upper()}_API_KEY")
 
 
@@ -62,4 +57,4 @@ def _withheld(settings: ModelSettings) -> bool:
     # Whoever sets the SDK's own address variable has paired it with the SDK's own key variable.
     if settings.base_url is None or variable not in _OWN_HOSTS:
         return False
-    return _host(settings) not in (_OWN_HOSTS[variable], *_THIS_MACHINE)
+    return settings.host not in (_OWN_HOSTS[variable], *_THIS_MACHINE)

@@ -1,16 +1,15 @@
 """OpenAI's chat completions, as OpenAI, DeepSeek, vLLM's server and others speak them."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 import openai
 
 from reloop.method.chat import Finish, Reply, Request
-from reloop.models.api import ApiError
 from reloop.models.keys import NO_KEY
 from reloop.models.settings import ModelSettings
-from reloop.models.wire import sdk_faults, whole_reply
+from reloop.models.wire import ApiError, sdk_errors, token_counts, whole_reply
 
 _FINISHES: dict[str, Finish] = {
     "stop": "stop",
@@ -22,6 +21,8 @@ _FINISHES: dict[str, Finish] = {
     "content_filter": "refusal",
 }
 _BLAMES_THE_LIMIT = re.compile(r"max_tokens|in the completion|requested \d+ output tokens")
+_NO_ROOM_TO_ANSWER = re.compile("max_tokens or model output limit was reached")
+_UNKNOWN_FIELD = re.compile(r"unsupported|not (support|permitted)|unknown|unrecogni|deprecated|instead", re.I)
 
 
 class OpenAiApi:
@@ -35,33 +36,31 @@ class OpenAiApi:
             http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
         )
         # OpenAI's newer models refuse the older name, and compatible servers may know no other.
-        own = urlsplit(settings.endpoint).hostname == "api.openai.com"
-        self._limit = "max_completion_tokens" if own else "max_tokens"
+        self._limit = "max_completion_tokens" if settings.host == "api.openai.com" else "max_tokens"
 
-    async def ask(self, request: Request) -> Reply:
-        limit = self._limit
+    async def ask(self, request: Request, parameters: Mapping[str, object]) -> Reply:
+        limit, tokens = self._limit, self._settings.max_tokens
         try:
-            return await self._ask(request, {limit: self._settings.max_tokens})
+            return await self._ask(request, {limit: tokens, **parameters})
         except ApiError as fault:
             if fault.overflow and _BLAMES_THE_LIMIT.search(str(fault)):
                 # The prompt alone may fit. With no limit, the reply gets what is left of the context.
-                return await self._ask(request, {})
-            if limit == "max_tokens" and "'max_completion_tokens' instead" in str(fault):
+                return await self._ask(request, parameters)
+            if _NO_ROOM_TO_ANSWER.search(str(fault)):
+                return Reply("", "length", output_tokens=tokens)
+            if limit == "max_tokens" and fault.refused([limit]) and _UNKNOWN_FIELD.search(str(fault)):
                 self._limit = "max_completion_tokens"
-                return await self.ask(request)
+                return await self.ask(request, parameters)
             raise
 
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def _ask(self, request: Request, limit: dict[str, int]) -> Reply:
-        settings = self._settings
+    async def _ask(self, request: Request, parameters: Mapping[str, object]) -> Reply:
         messages: list[Any] = [vars(message) for message in request.messages]
-        with sdk_faults(openai):
+        with sdk_errors(openai):
             response = await self._client.chat.completions.with_raw_response.create(
-                model=settings.id,
-                messages=messages,
-                extra_body={**limit, **settings.sampling(request.temperature), **settings.extra_body},
+                model=self._settings.id, messages=messages, extra_body=parameters
             )
         with whole_reply(response.content) as completion:
             return _reply(completion)
@@ -77,9 +76,5 @@ def _reply(completion: dict[str, Any]) -> Reply:
     if not isinstance(content, str):
         content = "".join(part["text"] for part in content if part["type"] == "text")
     refusal = message.get("refusal")
-    return Reply(
-        content or str(refusal or ""),
-        "refusal" if refusal else _FINISHES[reason],
-        int(usage.get("prompt_tokens") or 0),
-        int(usage.get("completion_tokens") or 0),
-    )
+    tokens = token_counts(usage, ["prompt_tokens"], "completion_tokens")
+    return Reply(content or str(refusal or ""), "refusal" if refusal else _FINISHES[reason], *tokens)

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from reloop.errors import InfrastructureError, InputError
 from reloop.inputs import MAX_BENCHMARK, MAX_REPLY, nearest, read_records, too_large
 from reloop.method.chat import Reply, Request, Stage
-from reloop.models.text import well_formed
+from reloop.models.wire import well_formed
 
 Recorded = str | list[str | None]
 """A string answers every request of its stage. A list answers one request with each element."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -99,8 +99,8 @@ class ModelSettings:
     """Default: ANTHROPIC_BASE_URL or OPENAI_BASE_URL, else the provider's own server."""
     api_key_env: str | None = None
     """The variable that holds the key. Default: ANTHROPIC_API_KEY or OPENAI_API_KEY."""
-    decoding: Literal["greedy", "makers"] = "greedy"
-    """`greedy` is the paper's. `makers` uses the values under `makers`."""
+    decoding: Literal["auto", "greedy", "makers"] = "auto"
+    """`greedy` is the paper's, and `auto` that unless the server refuses it. `makers` uses the next field."""
     makers: Sampling = Sampling()
     """The decoding that the model's makers recommend."""
     temperature: float | None = None
@@ -160,6 +160,20 @@ class ModelSettings:
         return (self.base_url or from_environment or _OWN_ENDPOINTS[self.provider]).rstrip("/")
 
     @property
+    def host(self) -> str | None:
+        return urlsplit(self.endpoint).hostname
+
+    @property
+    def withdrawn(self) -> str | None:
+        """The remedy, where the provider is known to have stopped serving this model."""
+        if (self.host, self.id) != ("api.deepseek.com", "deepseek-v3.2"):
+            return None
+        return (
+            "DeepSeek's own API no longer serves V3.2. Pass model=deepseek-flash or model=deepseek-v4-pro, "
+            "or point model.base_url, model.id and model.api_key_env at a server that holds V3.2."
+        )
+
+    @property
     def gpus(self) -> int:
         """How many GPUs all replicas take together."""
         on_gpu = self.provider == "vllm" and self.vllm.device == "gpu"
@@ -177,8 +191,8 @@ class ModelSettings:
         preset = self.makers if self.decoding == "makers" else Sampling(temperature=0.0)
         chosen = self.temperature if temperature is None else temperature
         overrides = Sampling(chosen, self.top_p, self.top_k, self.repetition_penalty)
-        layers = (asdict(preset), asdict(overrides))
-        values = {name: value for layer in layers for name, value in layer.items() if value is not None}
+        values = {name: value for name, value in vars(preset).items() if value is not None}
+        values |= {name: value for name, value in vars(overrides).items() if value is not None}
         # 1 and 1.0 must not be two cache keys.
         return {name: int(value) if name == "top_k" else float(value) for name, value in values.items()}
 

@@ -57,7 +57,10 @@ class Engine:
             message = f"{settings.name}: vLLM cut the reply short ({choice.finish_reason})"
             raise InfrastructureError(message, "engine_error")
         tokens = len(output.prompt_token_ids), len(choice.token_ids)
-        return Reply(choice.text, choice.finish_reason, *tokens, time.monotonic() - started)
+        seconds = time.monotonic() - started
+        return Reply(
+            choice.text, choice.finish_reason, *tokens, seconds, settings.sampling(request.temperature)
+        )
 
     async def aclose(self) -> None:
         if self._engine is not None:

@@ -79,6 +79,8 @@ class Row:
     """The address of the node that ran the final program."""
     replay: bool = False
     fingerprint: str = ""
+    sampling: str | None = None
+    """As JSON, the sampling values that were sent with the request for the first program."""
 
     @property
     def key(self) -> RowKey:

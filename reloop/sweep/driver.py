@@ -94,6 +94,8 @@ def _ending(grid: Grid, rows: list[Row], session: "Session | None") -> Ending:
     errors = [row for row in rows if row.outcome == "error"]
     unfinished = len(grid.work) - len(rows)
     notes = _error_notes(errors)
+    if truncated := sum(row.status == "truncated" and not row.replay for row in rows):
+        notes.append(f"{_counted(truncated, 'item')} ran out of tokens. model.max_tokens includes thinking.")
     status = 1 if errors or unfinished else 0
     if session:
         notes += _spend_notes(session)

@@ -38,6 +38,9 @@ TRANSIENT = {
     "cut, unframed": CUT_UNFRAMED,
     "no finish reason": Say("half a repl", None),
     "out of resources": Say("half a repl", "insufficient_system_resource"),
+    "empty": Say(""),
+    "blank": Say(" \n"),
+    "only thinking": Say(None, reasoning="draft"),
     "a web page": b"<html>Please wait</html>",
     "an error under 200": b'{"error": {"message": "upstream failed"}}',
 }
@@ -97,7 +100,7 @@ def test_content_in_parts(server):
 
 def test_anthropics_cached_tokens_are_counted(server):
     usage = {"input_tokens": 1, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 300}
-    server.script = in_order(json.dumps({"content": [], "stop_reason": "end_turn", "usage": usage}).encode())
+    server.script = in_order(json.dumps({"content": [], "stop_reason": "refusal", "usage": usage}).encode())
     assert ask(server.settings("anthropic")).input_tokens == 321
 
 
@@ -182,8 +185,8 @@ def test_a_rate_limit_that_lets_others_through_costs_no_retries(server):
 
 @both
 def test_a_bad_request_is_not_repeated(server, provider):
-    server.script = in_order(Fail(400, "temperature is not supported"))
-    with pytest.raises(InfrastructureError, match="temperature is not supported"):
+    server.script = in_order(Fail(400, "the prompt was flagged"))
+    with pytest.raises(InfrastructureError, match="the prompt was flagged"):
         ask(server.settings(provider))
     assert len(server.calls) == 1
 
@@ -198,6 +201,9 @@ def test_a_bad_request_is_not_repeated(server, provider):
         (Fail(429, "You exceeded your current quota", "insufficient_quota"), "no credit or quota"),
         (Fail(402, "Insufficient Balance"), "no credit or quota"),
         (Fail(400, "Your credit balance is too low"), "no credit or quota"),
+        (Fail(400, "You have reached your specified API usage limits."), "spend cap"),
+        (Fail(400, "You have reached your specified workspace API usage limits."), "spend cap"),
+        (Fail(400, "max_tokens: 8192 > 4096, which is the maximum allowed"), "Set model.max_tokens"),
         (Fail(404, "model: scripted", "not_found_error"), "Check the model's id"),
         (Fail(400, "Model Not Exist"), "Check the model's id"),
         (Fail(400, "The supported API model names are a or b, but you passed c"), "Check the model's id"),

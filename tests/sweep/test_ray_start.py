@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reloop.sweep.ray.start import cluster_address, safe_environment
+from reloop.sweep.ray.start import _own_cpus, cluster_address, safe_environment
 from tests.support import ROOT
 from tests.sweep.watching import (
     addresses_tried,
@@ -50,6 +50,49 @@ def test_ray_and_a_sweep_on_it_try_no_address_outside_loopback(tmp_path):
     assert tried
     assert not outside_loopback(tried)
     assert not Path(done.stdout.strip()).exists()
+
+
+CPUS = """
+import os, ray
+from reloop.sweep.ray.start import running_ray
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+with running_ray():
+    print(ray.cluster_resources()["CPU"])
+"""
+# The node's own process is held for longer than Ray would wait by itself.
+STALLED = """
+import reloop.sweep.running.session  # imports Ray, as the driver does
+import threading, time, psutil, ray
+from reloop.sweep.ray.start import running_ray
+from tests.sweep.watching import wait_until
+def stall():
+    [raylet] = wait_until(lambda: [one for one in psutil.Process().children() if one.name() == "raylet"])
+    raylet.suspend()
+    time.sleep(40)
+    print("resumed", flush=True)
+    raylet.resume()
+threading.Thread(target=stall, daemon=True).start()
+with running_ray():
+    print(ray.get(ray.remote(lambda: "ran").remote()))
+"""
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("script", "printed"), [(CPUS, "1.0\n"), (STALLED, "resumed\nran\n")], ids=["taskset", "busy"]
+)
+def test_ray_starts_on_a_shared_machine(script, printed):
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, timeout=400
+    )
+    assert done.stdout == printed, done.stderr
+
+
+@pytest.mark.parametrize("variable", ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"])
+def test_slurms_allocation_counts_where_it_sets_no_affinity(monkeypatch, variable):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setenv(variable, "4")
+    assert (_own_cpus(64), _own_cpus(2)) == (4, 2)
 
 
 def test_the_guard_sees_outside_addresses_and_lookups(tmp_path):

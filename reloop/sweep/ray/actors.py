@@ -48,15 +48,17 @@ class EngineActor:
             answer.args = ("\n  vLLM logged ".join([str(answer), *causes]),)
         return answer
 
+    async def ready(self) -> None:
+        """Returns once the actor has been placed."""
+
     async def close(self) -> None:
         await self._engine.aclose()
 
 
 def _own_log() -> str:
-    try:
-        return Path(ray._private.worker.global_worker.get_err_file_path()).read_text(errors="replace")
-    except OSError:
-        return ""
+    """Ray sends an actor's standard error to a file."""
+    log = Path("/proc/self/fd/2")
+    return log.read_text(errors="replace") if log.is_file() else ""
 
 
 async def _as_value(reply: Awaitable[Reply]) -> Reply | ReLoopError:

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +18,7 @@ from reloop.models.cache import ReplyCache, Spend
 from reloop.models.keys import find_key
 from reloop.models.replay import Replay
 from reloop.models.settings import ModelSettings
+from reloop.models.sharing import FunctionModel
 from reloop.models.vllm import INSTALL_ADVICE
 from reloop.sweep.ray.actors import ApiActor, Supervised, launch
 from reloop.sweep.ray.engines import Engines
@@ -96,11 +98,16 @@ class Hosts:
         if settings.provider == "replay":
             return Replay(settings.replay_path)
         host = self._endpoint_of(settings) if settings.is_api else self._engines_of(settings)
-        live = _Hosted(host, _pinned(settings) if settings.is_api else settings)
+        live = FunctionModel(partial(host.complete, _pinned(settings) if settings.is_api else settings))
         # The gate comes after admission. A request that passed it and then waited for another model's
         # GPUs could keep that model's own requests out for ever.
         gated = self._gate(settings, live) if self._gate else live
-        return self._cache.around(settings, _Admitted(host, gated))
+
+        async def admitted(request: Request) -> Reply:
+            async with host.admission():
+                return await gated.complete(request)
+
+        return self._cache.around(settings, FunctionModel(admitted))
 
     def _endpoint_of(self, settings: ModelSettings) -> "_Endpoint":
         address = settings.endpoint
@@ -136,25 +143,6 @@ class _Endpoint:
         here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
         # Keys are an argument, because anyone with the dashboard can read a runtime_env.
         return launch(ApiActor, self._keys, scheduling_strategy=here)
-
-
-@dataclass(frozen=True)
-class _Hosted:
-    host: _Endpoint | Engines
-    settings: ModelSettings
-
-    async def complete(self, request: Request) -> Reply:
-        return await self.host.complete(self.settings, request)
-
-
-@dataclass(frozen=True)
-class _Admitted:
-    host: _Endpoint | Engines
-    model: ChatModel
-
-    async def complete(self, request: Request) -> Reply:
-        async with self.host.admission():
-            return await self.model.complete(request)
 
 
 def _pinned(settings: ModelSettings) -> ModelSettings:

@@ -10,10 +10,9 @@ import secrets
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import DEFAULT, patch
 
 from reloop.errors import SetupError
 from reloop.paths import cache_dir
@@ -25,12 +24,17 @@ _QUIET = {
 }
 # At Ray's low default priority, other work on the machine could starve a program into a `timeout`.
 _FULL_PRIORITY = {"RAY_worker_niceness": "0"}
+# On a busy machine, a node's processes can take longer to start than the 30 or 60 s that Ray allows.
+_PATIENT = {
+    "RAY_gcs_server_port_wait_time_s": "300",
+    "RAY_worker_register_timeout_seconds": "300",
+    "RAY_agent_register_timeout_ms": "300000",
+}
 # A socket's path holds about 100 bytes, of which Ray and our folder's name take 85.
 _LONGEST_TEMP_ROOT = 16
 # Only jobs and replies pass through it. Ray's default would withhold 30% of memory from sandboxes.
 _OBJECT_STORE_BYTES = 512 * 2**20
-# `ray.init` has no switch for its usage reporter, autoscaler or log forwarder. A private Ray uses none
-# of them, and they take a third of its start.
+# Ray's usage reporter, autoscaler and log forwarder. They would take a third of a private Ray's start.
 _UNUSED_PROCESSES = ("start_api_server", "start_monitor", "start_log_monitor")
 
 
@@ -101,19 +105,36 @@ def running_ray(**node: Any) -> Iterator[None]:
 
 
 def _start(folder: Path, node: Mapping[str, Any]) -> None:
-    from ray._private import ray_constants
+    # Private names: Ray has no public way to leave processes out, to count a container's CPUs before it
+    # starts, or to change what it read from the environment when it was imported. Its version is pinned.
+    from ray._private import ray_constants, utils
     from ray._private.node import Node
 
-    ray_constants.ENABLE_RAY_CLUSTER = False  # Ray read its variable on import, which may be long past.
-    with patch.multiple(Node, **dict.fromkeys(_UNUSED_PROCESSES, DEFAULT)):
+    ray_constants.ENABLE_RAY_CLUSTER = False
+    cpus = _own_cpus(int(utils.get_num_cpus(override_docker_cpu_warning=True)))
+    with ExitStack() as restore:
+        for name in _UNUSED_PROCESSES:
+            restore.callback(setattr, Node, name, getattr(Node, name))
+            setattr(Node, name, lambda *_, **__: None)
         _init(
-            {**safe_environment(folder / "home"), **_FULL_PRIORITY},
+            {**safe_environment(folder / "home"), **_FULL_PRIORITY, **_PATIENT},
             address="local",
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
             _temp_dir=str(folder),
-            **node,
+            **{"num_cpus": cpus, **node},
         )
+
+
+def _own_cpus(present: int) -> int:
+    """Ray counts the machine's CPUs, whatever `taskset` or Slurm gave this process."""
+    limits = [present]
+    if hasattr(os, "sched_getaffinity"):
+        limits.append(len(os.sched_getaffinity(0)))
+    for variable in ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"):  # Not every site sets an affinity.
+        if os.environ.get(variable, "").isdecimal():
+            limits.append(int(os.environ[variable]))
+    return max(1, min(limits))
 
 
 def _init(variables: Mapping[str, str], **options: Any) -> None:
@@ -121,7 +142,7 @@ def _init(variables: Mapping[str, str], **options: Any) -> None:
     import ray
     from ray._private import ray_constants
 
-    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False  # Also read on import.
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False  # Private for the reasons given in `_start`.
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     # An earlier Ray of this process had another token.

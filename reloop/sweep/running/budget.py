@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from reloop.config.settings import Budget
 from reloop.errors import InputError
 from reloop.method.chat import ChatModel, Reply, Request
 from reloop.models.settings import ModelSettings
+from reloop.models.sharing import FunctionModel
 
 
 class BudgetSpent(Exception):
@@ -27,15 +29,15 @@ def refuse_unpriced(budget: Budget, models: Iterable[ModelSettings]) -> None:
 class _Account:
     limit: float
     spent: float = 0.0
-    dearest: float | None = None
+    costliest: float | None = None
 
     def has_room(self, requests: int) -> bool:
-        """Whether that many more replies would fit, if each were as dear as the dearest so far."""
-        return self.dearest is not None and self.spent + requests * self.dearest <= self.limit
+        """Whether that many more replies would fit, if each cost as much as the costliest so far."""
+        return self.costliest is not None and self.spent + requests * self.costliest <= self.limit
 
     def charge(self, amount: float) -> None:
         self.spent += amount
-        self.dearest = max(self.dearest or 0.0, amount)
+        self.costliest = max(self.costliest or 0.0, amount)
 
 
 class Allowance:
@@ -45,15 +47,15 @@ class Allowance:
         limits = {"dollars": budget.dollars, "tokens": budget.tokens}
         self._accounts = {unit: _Account(limit) for unit, limit in limits.items() if limit is not None}
         self._in_flight = 0
-        self._door = asyncio.Lock()
+        self._admission = asyncio.Lock()
         self._answered = asyncio.Event()
 
     def gate(self, settings: ModelSettings, model: ChatModel) -> ChatModel:
-        return _Gated(self, settings, model) if self._units(settings) else model
+        return FunctionModel(partial(self._complete, settings, model)) if self._units(settings) else model
 
-    async def complete(self, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
+    async def _complete(self, settings: ModelSettings, model: ChatModel, request: Request) -> Reply:
         accounts = {unit: self._accounts[unit] for unit in self._units(settings)}
-        async with self._door:
+        async with self._admission:
             while self._in_flight and not all(a.has_room(self._in_flight + 1) for a in accounts.values()):
                 self._answered.clear()
                 await self._answered.wait()
@@ -74,13 +76,3 @@ class Allowance:
     def _units(self, settings: ModelSettings) -> list[str]:
         """A model with no prices runs on the user's own GPUs, and no sum of dollars stops it."""
         return [unit for unit in self._accounts if unit == "tokens" or settings.prices.cost(0, 0) is not None]
-
-
-@dataclass(frozen=True)
-class _Gated:
-    allowance: Allowance
-    settings: ModelSettings
-    model: ChatModel
-
-    async def complete(self, request: Request) -> Reply:
-        return await self.allowance.complete(self.settings, self.model, request)

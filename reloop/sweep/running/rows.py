@@ -1,5 +1,6 @@
 """From what happened to an item to its row. Labels are applied last, and can be applied again."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -42,6 +43,7 @@ def unscored_row(
         + sum(probe.solves for review in reviews for probe in review.probes),
         replay=model.provider == "replay",
         fingerprint=work.fingerprint,
+        sampling=_sampling(steps),
     )
     if isinstance(result, Trace):
         return _with_answer(row, result)
@@ -65,6 +67,13 @@ def _with_answer(row: Row, trace: Trace) -> Row:
         code=trace.code,
         findings=[RowFinding(f.severity, f.kind, f.path, f.evidence) for f in trace.findings],
     )
+
+
+def _sampling(steps: Sequence[Step]) -> str | None:
+    for step in steps:
+        if isinstance(step, Call) and step.stage in ("direct", "generate"):
+            return None if step.reply.sampling is None else json.dumps(step.reply.sampling)
+    return None
 
 
 def _usage(step: Step, model: ModelSettings, verifier: ModelSettings) -> Iterator[StageUsage]:

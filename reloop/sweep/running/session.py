@@ -78,7 +78,7 @@ class Session:
         models, verifier = self.grid.models_for(work)
         hosts = Hosts(models, config.cache, verifier, gate=Allowance(config.budget).gate)
         self.spent = hosts.spent
-        async with hosts, aclosing(sandboxes.shared):
+        async with hosts, aclosing(sandboxes.shared.in_flight):
             with Progress(len(work)) as progress:
                 runner = ItemRunner(self.grid, hosts, sandboxes, self.writer, self.scorer, progress)
                 await runner.run(work)

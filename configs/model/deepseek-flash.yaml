@@ -1,0 +1,5 @@
+provider: openai
+id: deepseek-flash
+base_url: https://api.deepseek.com
+api_key_env: DEEPSEEK_API_KEY
+max_tokens: 16384
