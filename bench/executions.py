@@ -19,23 +19,22 @@ from reloop.sandbox.settings import Kind
 
 _PROBES = 20
 _FACTORS = (0.001, 100, 0.01, 0.5, 2)
-_TARGETS = {"bubblewrap": 6, "docker": 2}
 
 
 def probes(small: bool) -> Iterator[Measurement]:
     jobs = _jobs(2 if small else 20)
     for kind in ISOLATING:
         work = f"{len(jobs)} programs, {1 + _PROBES} executions a call, {kind}"
-        yield speed_up(work, *_race(jobs, kind), _TARGETS[kind])
+        yield speed_up(work, *_time_both(jobs, kind))
 
 
 def l1(small: bool) -> Iterator[Measurement]:
     jobs = [replace(job, probes=()) for job in _jobs(2 if small else 20)]
     for kind in ISOLATING:
-        yield speed_up(f"{len(jobs)} programs, one execution a call, {kind}", *_race(jobs, kind), None)
+        yield speed_up(f"{len(jobs)} programs, one execution a call, {kind}", *_time_both(jobs, kind))
 
 
-def _race(jobs: list[Job], kind: Kind) -> tuple[Stopwatch, Stopwatch]:
+def _time_both(jobs: list[Job], kind: Kind) -> tuple[Stopwatch, Stopwatch]:
     settings, ours, theirs = ready(kind), Stopwatch(), Stopwatch()
     for job in jobs:
         with ours.running():

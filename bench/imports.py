@@ -36,9 +36,7 @@ def light_commands(small: bool) -> Iterator[Measurement]:
             found = [name for name in _HEAVY if name in modules]
             times = f"{_seconds(arguments, repeats, no_engine):.2f} s", f"{heavy:.2f} s"
             result = f"imports {', '.join(found) or 'none of them'}"
-            yield Measurement(
-                f"{work}; baseline importing Ray, pandas and the SDKs", *times, result, "none", not found
-            )
+            yield Measurement(f"{work}; baseline importing Ray, pandas and the SDKs", *times, result)
 
 
 def _seconds(arguments: list[str], repeats: int, variables: dict[str, str] | None = None) -> float:

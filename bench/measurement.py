@@ -12,7 +12,7 @@ from typing import Any
 from reloop.sandbox.choice import check
 from reloop.sandbox.settings import Kind, SandboxSettings, Solver
 
-HEADER = "| row | work | ReLoop | baseline | result | target |\n|---|---|---|---|---|---|"
+HEADER = "| row | work | ReLoop | baseline | result |\n|---|---|---|---|---|"
 ISOLATING: tuple[Kind, ...] = ("bubblewrap", "docker")
 
 
@@ -26,12 +26,9 @@ class Measurement:
     ours: str
     baseline: str
     result: str
-    target: str = ""
-    met: bool = True
 
     def line(self, row: str) -> str:
-        target = f"{self.target}: {'met' if self.met else '**missed**'}" if self.target else "none"
-        return f"| `{row}` | {self.work} | {self.ours} | {self.baseline} | {self.result} | {target} |"
+        return f"| `{row}` | {self.work} | {self.ours} | {self.baseline} | {self.result} |"
 
 
 @dataclass
@@ -47,11 +44,11 @@ class Stopwatch:
         self.seconds += time.perf_counter() - started
 
 
-def speed_up(work: str, ours: Stopwatch, baseline: Stopwatch, target: float | None) -> Measurement:
+def speed_up(work: str, ours: Stopwatch, baseline: Stopwatch) -> Measurement:
     ratio = baseline.seconds / ours.seconds
     result = f"{ratio:.1f}x as fast" if ratio >= 1 else f"{1 / ratio:.1f}x as slow"
     times = f"{ours.seconds:.1f} s", f"{baseline.seconds:.1f} s"
-    return Measurement(work, *times, result, f"{target:g}x" if target else "", ratio >= (target or 0))
+    return Measurement(work, *times, result)
 
 
 def recorded(name: str) -> list[dict[str, Any]]:

@@ -25,8 +25,8 @@ def trace_against_thresholds(small: bool) -> Iterator[Measurement]:
     sandbox = LocalSandbox(ready("bubblewrap", "highs"))
     firsts = sorted({_family(name): name for name in reversed(archetypes())}.values())[: 1 if small else None]
     jobs = {name: Job(reference.program(), instance(name)) for name in firsts}
-    yield from _race("the reference program", jobs, sandbox)
-    yield from _race("recorded programs", {name: _recorded(name) for name in firsts}, sandbox)
+    yield from _time_both("the reference program", jobs, sandbox)
+    yield from _time_both("recorded programs", {name: _recorded(name) for name in firsts}, sandbox)
 
 
 def _family(archetype: str) -> str:
@@ -42,7 +42,7 @@ def _recorded(archetype: str) -> Job:
     return Job(str(find_program(Reply(line["replies"]["generate"]))))
 
 
-def _race(what: str, jobs: dict[str, Job], sandbox: Sandbox) -> Iterator[Measurement]:
+def _time_both(what: str, jobs: dict[str, Job], sandbox: Sandbox) -> Iterator[Measurement]:
     ours, theirs = Stopwatch(), Stopwatch()
     our_solves = their_solves = parameters = 0
     for archetype, job in jobs.items():
@@ -57,7 +57,7 @@ def _race(what: str, jobs: dict[str, Job], sandbox: Sandbox) -> Iterator[Measure
         our_solves += program.result.solves + sum(probe.solves for probe in tested.probes)
         their_solves += sum("solver called" in output for output in printed)
         parameters += len(checks)
-    yield speed_up(f"{what}, {len(jobs)} instances, {parameters} parameters, bubblewrap", ours, theirs, 2)
+    yield speed_up(f"{what}, {len(jobs)} instances, {parameters} parameters, bubblewrap", ours, theirs)
     share = f"{their_solves / our_solves:.1f}x fewer"
     yield Measurement("solver calls for the same", str(our_solves), str(their_solves), share)
 

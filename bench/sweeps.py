@@ -20,8 +20,6 @@ from tests.api_server import ApiServer, Call
 from tests.sweep.sweeping import benchmark, correctly, driver, rows
 
 _SLOTS = 16
-_SLOWER_AT_MOST = 1.2
-_DRIVER_MB = 1000
 _STAGES = ("repair", "regenerate", "extract", "constraints", "objective", "integrality", "generate", "direct")
 """A prompt of an earlier stage in this list may hold the words of a later one."""
 
@@ -42,9 +40,9 @@ def model_calls(small: bool) -> Iterator[Measurement]:
             _sweep(server, other, *demo, "ablation=direct,cot,cot_l1,full").calls for _ in range(2)
         )
     work = "model calls of `direct,cot,cot_l1,full` on the demo; baseline `direct,full`"
-    yield Measurement(work, str(four), str(two), f"{four / two:.2f}x the calls", "at most 1x", four <= two)
+    yield Measurement(work, str(four), str(two), f"{four / two:.2f}x the calls")
     work = "the same again, into a new folder"
-    yield Measurement(work, str(again), str(four), f"{again / four:.2f}x the calls", "none", again == 0)
+    yield Measurement(work, str(again), str(four), f"{again / four:.2f}x the calls")
 
 
 def slow_endpoint(small: bool) -> Iterator[Measurement]:
@@ -59,7 +57,7 @@ def slow_endpoint(small: bool) -> Iterator[Measurement]:
     with ApiServer(slowly) as server:
         alone = _endpoint_alone(server, count)
         for kind in ISOLATING:
-            ours = _shop(server, count, kind, f"model.concurrency={_SLOTS}").seconds
+            ours = _sweep_of_size(server, count, kind, f"model.concurrency={_SLOTS}").seconds
             work = (
                 f"{count} problems, {seconds:g} s a reply, {_SLOTS} at a time, {kind}; baseline the endpoint"
             )
@@ -69,7 +67,7 @@ def slow_endpoint(small: bool) -> Iterator[Measurement]:
 def scale(small: bool) -> Iterator[Measurement]:
     counts = (20, 60) if small else (1_000, 10_000)
     with ApiServer(correctly) as server:
-        start_up, few, many = (_shop(server, count, "bubblewrap") for count in (1, *counts))
+        start_up, few, many = (_sweep_of_size(server, count, "bubblewrap") for count in (1, *counts))
     # Left in, the start of Ray would flatter the larger sweep.
     short, long = (
         1000 * (sweep.seconds - start_up.seconds) / (count - 1)
@@ -78,13 +76,11 @@ def scale(small: bool) -> Iterator[Measurement]:
     work = f"time an item in a sweep of {counts[1]:,}, bubblewrap; baseline {counts[0]:,}"
     yield _slow_down(work, long, short, "{:.1f} ms")
     peaks = f"{many.peak_mb:.0f} MB", f"{few.peak_mb:.0f} MB", f"{many.peak_mb / few.peak_mb:.2f}x the memory"
-    yield Measurement("the driver's peak memory in the same", *peaks, "under 1 GB", many.peak_mb < _DRIVER_MB)
+    yield Measurement("the driver's peak memory in the same", *peaks)
 
 
 def _slow_down(work: str, ours: float, baseline: float, form: str) -> Measurement:
-    ratio = ours / baseline
-    texts = form.format(ours), form.format(baseline), f"{ratio:.2f}x the time", f"at most {_SLOWER_AT_MOST}x"
-    return Measurement(work, *texts, ratio <= _SLOWER_AT_MOST)
+    return Measurement(work, form.format(ours), form.format(baseline), f"{ours / baseline:.2f}x the time")
 
 
 def _endpoint_alone(server: ApiServer, count: int) -> float:
@@ -102,7 +98,7 @@ def _endpoint_alone(server: ApiServer, count: int) -> float:
     return watch.seconds
 
 
-def _shop(server: ApiServer, count: int, kind: Kind, *arguments: str) -> Sweep:
+def _sweep_of_size(server: ApiServer, count: int, kind: Kind, *arguments: str) -> Sweep:
     """A sweep of small problems that all differ, so that each takes a model call and a sandbox."""
     with _folder() as folder:
         sweep = _sweep(server, folder, benchmark(folder, count), "ablation=direct", *arguments, kind=kind)

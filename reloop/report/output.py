@@ -9,8 +9,8 @@ from reloop.inputs import nearest
 from reloop.report.formats import data, markup
 from reloop.report.formats.terminal import print_tables
 from reloop.report.page.build import write_page
-from reloop.report.rule import parse_rule
-from reloop.report.study import Study, load
+from reloop.report.study.load import Study, load
+from reloop.report.study.scoring import parse_rule
 from reloop.report.table import Table
 from reloop.report.tables.catalogue import build
 from reloop.terminal import notice
@@ -27,7 +27,8 @@ def report(
     only: Sequence[str] = (),
     page: Path | None = None,
 ) -> None:
-    if (form := form.lower()) not in FORMATS:
+    form = form.lower()
+    if form not in FORMATS:
         raise InputError(f"unknown format {form!r}. {nearest(form, FORMATS)}")
     study = load(locations, parse_rule(rule), only)
     tables = build(study, names)
@@ -47,10 +48,10 @@ def _print(study: Study, tables: list[Table], form: str) -> None:
         sys.stdout.write(markup.markdown(tables, study.notes))
     elif form == "latex":
         sys.stdout.write(markup.latex(tables, study.notes))
+    elif form == "csv":
+        sys.stdout.write(data.to_csv(tables, str(study.rule)))
     else:
-        if form == "csv":
-            sys.stdout.write(data.to_csv(tables, str(study.rule)))
-        else:
-            print_tables(tables)
+        print_tables(tables)
+    if form in ("csv", "terminal"):  # the others hold the notes
         for note in study.notes:
             notice(note)

@@ -9,10 +9,11 @@ from rich.text import Text
 
 from reloop.errors import InputError
 from reloop.report.formats.terminal import print_tables
-from reloop.report.rule import Rule
-from reloop.report.selection import AXES, select
-from reloop.report.story import Part, figure, reference, tell
+from reloop.report.story import Part, figure, reference, story_parts
+from reloop.report.study.scoring import ScoringRule
+from reloop.report.study.selection import AXES, select
 from reloop.report.table import Column, Table, one_line, text
+from reloop.report.tables.items import outcome
 from reloop.store.folder import Results
 from reloop.store.row import Row
 from reloop.terminal import console, inert
@@ -46,36 +47,32 @@ def show(location: str, problem_id: str, arguments: Sequence[str], *, short: boo
 
 
 def _items(results: Results, problem_id: str) -> list[_Item]:
-    cells = results.cells()
-    asked = [cell for cell in cells if problem_id in cell.problem_ids]
-    if not asked:
-        ids = list(dict.fromkeys(known for cell in cells for known in cell.problem_ids))
-        examples = get_close_matches(problem_id, ids) or ids[:3]
+    rows = {row.key: row for row in results.rows()}
+    items, ids = [], dict[str, None]()
+    for cell in results.cells():
+        ids |= dict.fromkeys(cell.problem_ids)
+        if problem_id in cell.problem_ids:
+            for repeat in range(cell.repeats):
+                items.append(_Item(*cell.name, repeat, rows.get((*cell.name, problem_id, repeat))))
+    if not items:
+        examples = get_close_matches(problem_id, ids) or list(ids)[:3]
         raise InputError(
             f"{results.location.name} has no problem {problem_id!r}. Its ids include {', '.join(examples)}; "
             "`reloop report DIR --table items` lists them all."
         )
-    rows = {row.key: row for row in results.rows()}
-    return [
-        _Item(*cell.name, repeat, rows.get((*cell.name, problem_id, repeat)))
-        for cell in asked
-        for repeat in range(cell.repeats)
-    ]
+    return items
 
 
 def _index(problem_id: str, items: list[_Item]) -> Table:
     keys = [key for key in (*AXES, "repeat") if len({getattr(item, key) for item in items}) > 1]
-    records = tuple(
-        {
-            **{Column(key, key.capitalize(), "key"): text(str(getattr(item, key))) for key in keys},
-            Column("outcome", "Outcome", "text"): text(item.row.outcome if item.row else "unfinished"),
-            Column("status", "Status", "text"): text(item.row.status if item.row else None),
-            Column("objective", "Objective"): text(figure(item.row.objective) if item.row else None),
-        }
-        for item in items
-    )
+    records = []
+    for item in items:
+        record = {Column(key, key.capitalize(), "key"): text(str(getattr(item, key))) for key in keys}
+        record |= outcome(item.row)
+        record[Column("objective", "Objective")] = text(figure(item.row.objective) if item.row else None)
+        records.append(record)
     choice = shlex.join(f"{key}={getattr(items[-1], key)}" for key in keys)
-    return Table("index", f"Problem {problem_id}", records, (f"All are above. To see one, add: {choice}",))
+    return Table(f"Problem {problem_id}", tuple(records), (f"All are above. To see one, add: {choice}",))
 
 
 def _lines(results: Results, problem_id: str, item: _Item, short: bool) -> Iterator[Text]:
@@ -85,16 +82,12 @@ def _lines(results: Results, problem_id: str, item: _Item, short: bool) -> Itera
     if item.row is None:
         yield Text("unfinished: nothing is stored for it yet")
         return
-    summary, parts = tell(item.row, results.story(item.row), Rule())
+    summary, parts = story_parts(item.row, results.story(item.row), ScoringRule())
     for part in [summary] if short else [*parts, summary]:
         yield Text()
         yield from _part(part)
-    yield Text(one_line(_verdict(item.row)), "bold")
-
-
-def _verdict(row: Row) -> str:
-    answer = f"objective {figure(row.objective)}, reference {reference(row)}"
-    return f"Outcome: {row.outcome} ({row.status}), {answer}"
+    answer = f"objective {figure(item.row.objective)}, reference {reference(item.row)}"
+    yield Text(one_line(f"Outcome: {item.row.outcome} ({item.row.status}), {answer}"), "bold")
 
 
 def _part(part: Part) -> Iterator[Text]:
@@ -105,5 +98,5 @@ def _part(part: Part) -> Iterator[Text]:
     styles = _LINE_STYLES.get(part.kind, {})
     for position, line in enumerate(inert(part.body).rstrip().split("\n") if part.body else [], start=1):
         margin = f"{position:4} " if part.kind == "code" else "   "
-        style = next((style for start, style in styles.items() if line.startswith(start)), "")
+        style = "".join(style for start, style in styles.items() if line.startswith(start))
         yield Text.assemble((margin if line else margin.rstrip(), "dim"), (line, style))

@@ -10,7 +10,7 @@ from typing import Literal
 from reloop.method.execution import Execution
 from reloop.method.findings import Finding
 from reloop.method.trace import Call, ProbeRecord, Repair, Review, Run
-from reloop.report.rule import Rule
+from reloop.report.study.scoring import ScoringRule
 from reloop.store.row import Row
 from reloop.store.story import Story
 
@@ -48,18 +48,18 @@ def reference(row: Row) -> str:
     return figure(row.reference) + bound
 
 
-def tell(row: Row, story: Story, rule: Rule) -> tuple[Part, list[Part]]:
+def story_parts(row: Row, story: Story, rule: ScoringRule) -> tuple[Part, list[Part]]:
     """The story in a line for each event, and in full."""
-    teller = _Teller(row, story, rule)
-    parts = list(teller.parts())
-    return Part("summary", "In short", "\n".join(teller.events), _REPLAYED if row.replay else ""), parts
+    builder = _PartBuilder(row, story, rule)
+    parts = list(builder.parts())
+    return Part("summary", "In short", "\n".join(builder.events), _REPLAYED if row.replay else ""), parts
 
 
 @dataclass
-class _Teller:
+class _PartBuilder:
     row: Row
     story: Story
-    rule: Rule
+    rule: ScoringRule
     events: list[str] = field(default_factory=list)
     programs: list[Run] = field(default_factory=list)
 

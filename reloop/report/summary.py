@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from reloop.report.formats.terminal import print_tables
-from reloop.report.series import Edition, editions_of, is_correct, is_wrong, series_of, tokens
+from reloop.report.study.scoring import ScoringRule
+from reloop.report.study.series import Edition, editions_of, is_correct, is_wrong, series_of, tokens
 from reloop.report.table import Column, Table, count, number
-from reloop.report.tables import accuracy, pairs
+from reloop.report.tables import accuracy, outcomes, pairs
 from reloop.store.cell import Cell
 from reloop.store.row import Row
 
@@ -16,12 +17,12 @@ _MOST_PAIRS = 6
 
 def print_summary(cells: Iterable[Cell], rows: Iterable[Row]) -> None:
     """Print each benchmark's results. A small comparison also gets its intervals and paired tests."""
-    for edition in editions_of(series_of(cells, rows)):
+    for edition in editions_of(series_of(cells, rows), ScoringRule()):
         paired = [pairs.ablations(edition), pairs.models(edition)]
         compared = 0 < sum(len(table.records) for table in paired) <= _MOST_PAIRS
         tables = [
             _summary(edition, compared),
-            accuracy.prompt_reading(edition),
+            outcomes.prompt_reading(edition),
             *(paired if compared else ()),
         ]
         print_tables(table for table in tables if table.records)
@@ -29,20 +30,16 @@ def print_summary(cells: Iterable[Cell], rows: Iterable[Row]) -> None:
 
 def _summary(edition: Edition, intervals: bool) -> Table:
     tiers = accuracy.tiers(edition)
-    records = [
-        {
-            **series.names,
-            **{
-                column: value if intervals else replace(value, interval="")
-                for column, value in accuracy.rates(series, tiers).items()
-            },
-            # A second tier takes this column's room.
-            **({accuracy.CORRECT: count(map(is_correct, series.rows))} if len(tiers) == 1 else {}),
-            accuracy.SILENT_FAILURES: count(map(is_wrong, series.rows)),
-            **accuracy.gaps(series),
-            Column("tokens", "Tokens"): number(sum(map(tokens, series.rows))),
-        }
-        for series in edition.series
-    ]
+    records = []
+    for series in edition.series:
+        record = series.names
+        for column, value in accuracy.rates(series, tiers).items():
+            record[column] = value if intervals else replace(value, interval="")
+        if len(tiers) == 1:  # A second tier takes this column's room.
+            record[outcomes.CORRECT] = count(map(is_correct, series.rows))
+        record[outcomes.SILENT_FAILURES] = count(map(is_wrong, series.rows))
+        record |= outcomes.gaps(series)
+        record[Column("tokens", "Tokens")] = number(sum(map(tokens, series.rows)))
+        records.append(record)
     note = accuracy.interval_note(edition) if intervals else ""
-    return edition.table("summary", "Results", records, note, accuracy.unscored_note(edition))
+    return edition.table("Results", records, note, accuracy.unscored_note(edition))

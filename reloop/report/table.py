@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal
 
-from reloop.report.rates import Rate
+from reloop.report.statistics.rates import Rate
 from reloop.terminal import inert
 
 AT_LEAST, LIMITED, REPLAY, CITED = "≥", "†", "‡", "*"
@@ -47,12 +48,13 @@ Record = Mapping[Column, Value]
 
 @dataclass(frozen=True)
 class Table:
-    name: str
     title: str
     records: tuple[Record, ...]
     notes: tuple[str, ...] = ()
     benchmark: str | None = None
     sha256: str | None = None
+    name: str = ""
+    """What `--table` calls it. The catalogue sets it."""
 
     @property
     def caption(self) -> str:
@@ -61,12 +63,10 @@ class Table:
 
     @property
     def columns(self) -> list[Column]:
-        columns = dict.fromkeys(column for record in self.records for column in record)
-        return [
-            column
-            for column in columns
-            if not column.optional or any(record.get(column, ABSENT) != ABSENT for record in self.records)
-        ]
+        return [column for column in dict.fromkeys(chain(*self.records)) if self._is_shown(column)]
+
+    def _is_shown(self, column: Column) -> bool:
+        return not column.optional or any(record.get(column, ABSENT) != ABSENT for record in self.records)
 
     @property
     def grid(self) -> list[list[Value]]:
@@ -76,7 +76,7 @@ class Table:
     @property
     def footnotes(self) -> list[str]:
         """What each mark in the table means, then the notes."""
-        used = {mark for record in self.records for value in record.values() for mark in value.marks}
+        used = "".join(value.marks for value in chain(*self.grid))
         return [f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in used] + list(self.notes)
 
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from reloop.report.paired import difference, holm
-from reloop.report.rates import rate
+from reloop.report.statistics.paired import difference, holm
+from reloop.report.statistics.rates import rate
 
 
 def clustered(hits, size):

@@ -5,6 +5,7 @@ import io
 import json
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from reloop.report.table import LIMITED, REPLAY, Table, Value, one_line
@@ -23,12 +24,12 @@ def to_json(tables: Sequence[Table], notes: Sequence[str], rule: str) -> str:
 
 def to_csv(tables: Sequence[Table], rule: str) -> str:
     """One sheet: the `table` column says which table a line is from."""
-    lines = [
-        _flatten({**_place(table), "rule": rule, **record}) for table in tables for record in _records(table)
-    ]
+    lines = []
+    for table in tables:
+        lines += [_flatten({**_place(table), "rule": rule, **record}) for record in _records(table)]
     sheet = io.StringIO()
     writer = csv.writer(sheet, lineterminator="\n")
-    header = list(dict.fromkeys(key for line in lines for key in line))
+    header = list(dict.fromkeys(chain(*lines)))
     writer.writerow(map(_spreadsheet_safe, header))
     writer.writerows([_spreadsheet_safe(line.get(key)) for key in header] for line in lines)
     return sheet.getvalue()

@@ -32,8 +32,9 @@ def _markdown_table(table: Table) -> str:
     rows = [
         [_markdown_text(column.heading) for column in table.columns],
         ["--:" if column.kind == "number" else ":--" for column in table.columns],
-        *([f"{_markdown_text(value.text)} {value.interval}".strip() for value in row] for row in table.grid),
     ]
+    for values in table.grid:
+        rows.append([f"{_markdown_text(value.text)} {value.interval}".strip() for value in values])
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([f"### {_markdown_text(table.caption)}", grid, *map(_markdown_text, table.footnotes)])
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -16,7 +16,7 @@ _PROSE_WIDTH = 50
 
 
 @dataclass(frozen=True)
-class _Strip:
+class _TextColumn:
     """A column, ready to print: the lines of its heading, and those of each row."""
 
     column: Column
@@ -38,8 +38,8 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 def lines(table: Table, width: int) -> Iterator[Text]:
     yield from (Text(line, "bold") for line in _wrap(table.caption, width))
-    strips, headlines = _arrange(table, width)
-    for index, block in enumerate(_blocks(strips, width)):
+    texts, headlines = _arrange(table, width)
+    for index, block in enumerate(_blocks(texts, width)):
         if index:
             yield Text()
         yield from _block_lines(block, headlines, width)
@@ -47,19 +47,19 @@ def lines(table: Table, width: int) -> Iterator[Text]:
         yield from (Text(line, "dim") for line in _wrap(note, width))
 
 
-def _arrange(table: Table, width: int) -> tuple[list[_Strip], list[str]]:
+def _arrange(table: Table, width: int) -> tuple[list[_TextColumn], list[str]]:
     """The roomiest layout that fits: keys move above their rows, and intervals go below their rates."""
     columns = list(zip(table.columns, zip(*table.grid, strict=True), strict=True))
-    keys = [_strip(column, values, stack=False) for column, values in columns if column.kind == "key"]
+    keys = [_text_column(column, values, stack=False) for column, values in columns if column.kind == "key"]
     first = min(1, len(keys) - 1)
     layouts = [(0, False), (first, False), (first, True), (len(keys), False), (len(keys), True)]
     if _width(keys[first:]) <= width / 4:
         layouts.append((first, True))  # If the table has to be split anyway, short keys stay beside it.
-    for lifted, stack in layouts:
-        strips = [_strip(column, values, stack) for column, values in columns[lifted:]]
-        if _width(strips) <= width:
+    for above, stack in layouts:
+        texts = [_text_column(column, values, stack) for column, values in columns[above:]]
+        if _width(texts) <= width:
             break
-    return strips, [_headline(table.columns[:lifted], row) for row in table.grid]
+    return texts, [_headline(table.columns[:above], row) for row in table.grid]
 
 
 def _headline(keys: list[Column], row: list[Value]) -> str:
@@ -68,14 +68,14 @@ def _headline(keys: list[Column], row: list[Value]) -> str:
     return one_line(", ".join(f"{key.heading}: {value.text}" for key, value in zip(keys, row, strict=False)))
 
 
-def _strip(column: Column, values: tuple[Value, ...], stack: bool) -> _Strip:
+def _text_column(column: Column, values: tuple[Value, ...], stack: bool) -> _TextColumn:
     room = max(len(value.interval) for value in values)
     cells = [_cell(column, value, stack, room) for value in values]
     words = one_line(column.heading).split()
-    width = max([line.cell_len for cell in cells for line in cell] + [cell_len(word) for word in words])
-    while len(heading := _wrap(column.heading, width)) > 2:
+    width = max([line.cell_len for line in chain(*cells)] + [cell_len(word) for word in words])
+    while len(_wrap(column.heading, width)) > 2:
         width += 1
-    return _Strip(column, heading, cells, width)
+    return _TextColumn(column, _wrap(column.heading, width), cells, width)
 
 
 def _cell(column: Column, value: Value, stack: bool, room: int) -> list[Text]:
@@ -89,37 +89,37 @@ def _cell(column: Column, value: Value, stack: bool, room: int) -> list[Text]:
     return [Text.assemble(main, " ", (value.interval.ljust(room), "dim"))]
 
 
-def _blocks(strips: list[_Strip], width: int) -> list[list[_Strip]]:
+def _blocks(texts: list[_TextColumn], width: int) -> list[list[_TextColumn]]:
     """Split the columns that still do not fit into blocks, each of which repeats the keys."""
-    keys = [strip for strip in strips if strip.column.kind == "key"]
+    keys = [text for text in texts if text.column.kind == "key"]
     blocks = [list(keys)]
-    for strip in strips[len(keys) :]:
-        if len(blocks[-1]) > len(keys) and _width([*blocks[-1], strip]) > width:
+    for text in texts[len(keys) :]:
+        if len(blocks[-1]) > len(keys) and _width([*blocks[-1], text]) > width:
             blocks.append(list(keys))
-        blocks[-1].append(strip)
+        blocks[-1].append(text)
     return blocks
 
 
-def _block_lines(block: list[_Strip], headlines: list[str], width: int) -> Iterator[Text]:
-    depth = max(len(strip.heading) for strip in block)
-    headings = [[""] * (depth - len(strip.heading)) + strip.heading for strip in block]
-    yield from _side_by_side(block, [[Text(line) for line in heading] for heading in headings])
+def _block_lines(block: list[_TextColumn], headlines: list[str], width: int) -> Iterator[Text]:
+    depth = max(len(text.heading) for text in block)
+    headings = [[""] * (depth - len(text.heading)) + text.heading for text in block]
+    yield from _side_by_side(block, [list(map(Text, heading)) for heading in headings])
     yield Text("─" * _width(block), "dim")
     for index, headline in enumerate(headlines):
         if headline and (index == 0 or headline != headlines[index - 1]):
             yield from (Text(line, "bold") for line in _wrap(headline, width))
-        yield from _side_by_side(block, [strip.cells[index] for strip in block])
+        yield from _side_by_side(block, [text.cells[index] for text in block])
 
 
-def _side_by_side(block: list[_Strip], cells: list[list[Text]]) -> Iterator[Text]:
+def _side_by_side(block: list[_TextColumn], cells: list[list[Text]]) -> Iterator[Text]:
     for parts in zip_longest(*cells):
-        line = Text(_GAP).join(strip.pad(part) for strip, part in zip(block, parts, strict=True))
+        line = Text(_GAP).join(text.pad(part) for text, part in zip(block, parts, strict=True))
         line.rstrip()
         yield line
 
 
-def _width(strips: list[_Strip]) -> int:
-    return sum(strip.width for strip in strips) + len(_GAP) * (len(strips) - 1)
+def _width(texts: list[_TextColumn]) -> int:
+    return sum(text.width for text in texts) + len(_GAP) * (len(texts) - 1)
 
 
 def _wrap(words: str, width: int) -> list[str]:

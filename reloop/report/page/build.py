@@ -10,8 +10,8 @@ from jinja2 import Environment, StrictUndefined
 
 from reloop.errors import InputError
 from reloop.report.page.items import pack
-from reloop.report.series import Edition, Series
-from reloop.report.study import Study
+from reloop.report.study.load import Study
+from reloop.report.study.series import Edition, Series
 from reloop.report.tables.catalogue import build
 from reloop.store import formats
 from reloop.store.location import Location
@@ -67,5 +67,5 @@ def _counts(series: Series) -> Counter[str]:
 
 def _shown_outcomes(edition: Edition) -> list[str]:
     """The legend always has the first four."""
-    present = {outcome for series in edition.series for outcome in _counts(series)}
+    present = sum(map(_counts, edition.series), Counter[str]())
     return [outcome for place, outcome in enumerate(OUTCOMES) if place < 4 or outcome in present]

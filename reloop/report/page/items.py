@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from reloop.errors import InputError
-from reloop.report.series import Series, Slot, tokens
-from reloop.report.story import Part, figure, reference, tell
-from reloop.report.study import Study
+from reloop.report.story import Part, figure, reference, story_parts
+from reloop.report.study.load import Study
+from reloop.report.study.series import Series, Slot, tokens
 from reloop.store.row import Row
 from reloop.terminal import inert
 
@@ -33,16 +33,12 @@ def pack(study: Study) -> Packed:
             model, ablation = (inert(name.text) for name in series.names.values())
             cells.append({"edition": number, "model": model, "ablation": ablation})
     items, bundles = [], []
-    for bundle, runs in enumerate(problems.values()):
-        items += [
-            {"cell": cell, "bundle": bundle, "place": place, **_facts(series, slot)}
-            for place, (cell, series, slot) in enumerate(runs)
-        ]
-        bundles.append(_bundle([_story(study, series, slot) for _, series, slot in runs]))
-    fields = list(items[0]) if items else []
-    return Packed(
-        {"cells": cells, "fields": fields, "items": [list(item.values()) for item in items]}, bundles
-    )
+    for bundle, of_problem in enumerate(problems.values()):
+        for place, (cell, series, slot) in enumerate(of_problem):
+            items.append({"cell": cell, "bundle": bundle, "place": place, **_facts(series, slot)})
+        bundles.append(_bundle([_story(study, series, slot) for _, series, slot in of_problem]))
+    rows = [list(item.values()) for item in items]
+    return Packed({"cells": cells, "fields": list(items[0]) if items else [], "items": rows}, bundles)
 
 
 def _facts(series: Series, slot: Slot) -> dict[str, Any]:
@@ -75,7 +71,7 @@ def _story(study: Study, series: Series, slot: Slot) -> list[Part]:
     if slot not in series.by_slot:
         return [Part("result", "Unfinished: nothing is stored for it yet", "")]
     try:
-        summary, parts = tell(series.by_slot[slot], study.story(series, slot), study.rule)
+        summary, parts = story_parts(series.by_slot[slot], study.story(series, slot), study.rule)
     except InputError as error:  # One lost file should not cost the whole page.
         return [Part("result", "The story cannot be read", str(error), tone="bad")]
     return [summary, *parts]
@@ -84,15 +80,11 @@ def _story(study: Study, series: Series, slot: Slot) -> list[Part]:
 def _bundle(stories: list[list[Part]]) -> str:
     """Stories of one problem repeat each other further apart than zlib looks, so each line is kept once."""
     lines: dict[str, int] = {}
-    packed = [
-        [
-            [
-                *(part.kind, part.tone, inert(part.title), inert(part.lead)),
-                [lines.setdefault(line, len(lines)) for line in re.split(r"\r?\n", part.body.rstrip())],
-            ]
-            for part in story
-        ]
-        for story in stories
-    ]
+
+    def pack_part(part: Part) -> list[object]:
+        body = [lines.setdefault(line, len(lines)) for line in re.split(r"\r?\n", part.body.rstrip())]
+        return [part.kind, part.tone, inert(part.title), inert(part.lead), body]
+
+    packed = [list(map(pack_part, story)) for story in stories]
     content = json.dumps({"text": inert("\n".join(lines)), "stories": packed}, separators=(",", ":"))
     return base64.b64encode(zlib.compress(content.encode())).decode()

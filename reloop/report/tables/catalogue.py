@@ -1,108 +1,56 @@
-"""Which tables a report has, and in what order."""
+"""Which tables a report has, and in what order. A new table is one more line here."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from reloop.errors import InputError
 from reloop.inputs import nearest
-from reloop.report.published import published
-from reloop.report.rule import Rule
-from reloop.report.series import ABLATION, MODEL, Edition, Series
-from reloop.report.study import Study
-from reloop.report.table import ABSENT, Column, Record, Table, Value, number, text
-from reloop.report.tables import accuracy, cost, pairs, verification
+from reloop.report.study.load import Study
+from reloop.report.study.series import Edition
+from reloop.report.table import Table
+from reloop.report.tables import accuracy, benchmarks, cost, items, outcomes, pairs, verification
 
-NAMES = (
-    *("accuracy", "prompts", "families", "statuses", "errors", "ablations", "models", "repeats"),
-    *("regeneration", "warnings", "repairs", "cost", "stages", "benchmarks", "items"),
-)
-_PAPER = (
-    "Paper: the figure to its left as published by Lian et al. (arXiv 2602.15983), "
-    "on the whole benchmark and with their own prompts."
-)
+BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
+    "accuracy": accuracy.accuracy,
+    "prompts": outcomes.prompt_reading,
+    "families": accuracy.families,
+    "statuses": outcomes.statuses,
+    "errors": outcomes.errors,
+    "ablations": pairs.ablations,
+    "models": pairs.models,
+    "repeats": outcomes.stability,
+    "regeneration": verification.regeneration,
+    "warnings": verification.warnings,
+    "repairs": verification.repairs,
+    "cost": cost.totals,
+    "stages": cost.stages,
+}
+ACROSS_EDITIONS: dict[str, Callable[[Study], Table | Iterable[Table]]] = {
+    "benchmarks": benchmarks.accuracy,
+    "items": items.items,
+}
 
 
 def build(study: Study, names: Sequence[str] = ()) -> list[Table]:
     """The named tables, or all but `items`. One with nothing to say is left out."""
-    names = [name.strip().lower() for listed in names for name in listed.split(",")]
-    for name in names:
-        if name not in NAMES:
-            raise InputError(f"unknown table {name!r}. {nearest(name, NAMES)}")
-    tables = [table for edition in study.editions for table in _of_edition(edition, study.rule)]
-    tables.append(_benchmarks(study.editions))
-    if "items" in names:
-        tables += map(_items, study.editions)
+    known = [*BY_EDITION, *ACROSS_EDITIONS]
+    wanted = [name.strip() for name in ",".join(names).lower().split(",")] if names else {*known} - {"items"}
+    for name in wanted:
+        if name not in known:
+            raise InputError(f"unknown table {name!r}. {nearest(name, known)}")
+    tables = []
+    for edition in study.editions:
+        for name, of_edition in BY_EDITION.items():
+            if name in wanted:
+                tables += _named(name, of_edition(edition), study)
+    for name, of_study in ACROSS_EDITIONS.items():
+        if name in wanted:
+            tables += _named(name, of_study(study), study)
+    return tables
+
+
+def _named(name: str, made: Table | Iterable[Table], study: Study) -> list[Table]:
     # Each table says it, as each may be pasted somewhere alone.
     rescored = "" if study.rule.is_own else f", rescored by rule {study.rule}"
-    return [
-        replace(table, title=table.title + rescored)
-        for table in tables
-        if table.records and (not names or table.name in names)
-    ]
-
-
-def _of_edition(edition: Edition, rule: Rule) -> Iterator[Table]:
-    yield _accuracy(edition, rule)
-    yield accuracy.prompt_reading(edition)
-    yield from accuracy.families(edition)
-    yield accuracy.statuses(edition)
-    yield accuracy.errors(edition)
-    yield pairs.ablations(edition)
-    yield pairs.models(edition)
-    yield accuracy.stability(edition)
-    yield verification.regeneration(edition, rule)
-    yield verification.warnings(edition, rule)
-    yield verification.repairs(edition, rule)
-    yield cost.totals(edition)
-    yield from cost.stages(edition)
-
-
-def _accuracy(edition: Edition, rule: Rule) -> Table:
-    def beside(series: Series) -> dict[str, Record]:
-        figures = published(series) if rule.is_own else {}
-        return {
-            key: {Column(f"paper_{key}", "Paper", optional=True): figures.get(key, ABSENT)}
-            for key in ("exec", "acc", "acc_loose")
-        }
-
-    table = accuracy.accuracy(edition, beside)
-    quoted = rule.is_own and any(map(published, edition.series))
-    return replace(table, notes=(*table.notes, _PAPER)) if quoted else table
-
-
-def _benchmarks(editions: Sequence[Edition]) -> Table:
-    """Accuracy across benchmarks."""
-    names = {edition.name for edition in editions}
-    apart = {"retail", "retailopt190"} <= names
-    shown = [edition for edition in editions if not (apart and edition.name == "retail")]
-    columns = [Column(f"acc:{name}", name) for name in (f"{e.name} {e.sha256[:8]}" for e in shown)]
-    rates: dict[tuple[str, str], dict[Column, Value]] = defaultdict(lambda: dict.fromkeys(columns, ABSENT))
-    for column, edition in zip(columns, shown, strict=True):
-        for series in edition.series:
-            # A run can be limited on one benchmark only, so the marks go on the rate.
-            marks = series.limited_mark + series.replay_mark
-            rates[series.cell.model, series.cell.ablation][column] = series.accuracy.marked(marks)
-    records = [{MODEL: text(model), ABLATION: text(name), **found} for (model, name), found in rates.items()]
-    notes = ["Each column is one edition, named by the start of its file's sha256."]
-    if apart:
-        notes.append("retail is left out: its prompts and labels are not retailopt190's.")
-    return Table("benchmarks", "Acc% by benchmark", tuple(records) if len(shown) > 1 else (), tuple(notes))
-
-
-def _items(edition: Edition) -> Table:
-    records = [
-        {
-            **series.names,
-            Column("problem_id", "Id", "key"): text(problem),
-            Column("repeat", "Repeat"): number(repeat),
-            Column("outcome", "Outcome", "text"): text(row.outcome if row else "unfinished"),
-            Column("status", "Status", "text"): text(row.status if row else None),
-            Column("objective", "Objective"): number(row.objective if row else None, "{:.10g}"),
-            Column("reference", "Reference"): number(row.reference if row else None, "{:.10g}"),
-        }
-        for series in edition.series
-        for problem, repeat in series.slots
-        for row in [series.by_slot.get((problem, repeat))]
-    ]
-    return edition.table("items", "Items", records)
+    tables = [made] if isinstance(made, Table) else made
+    return [replace(table, name=name, title=table.title + rescored) for table in tables if table.records]

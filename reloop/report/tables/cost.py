@@ -1,16 +1,14 @@
 """What each cell costs, as if it had run alone."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
 from reloop.method.chat import Stage
-from reloop.report.series import Edition, Series, tokens
-from reloop.report.table import ABSENT, Column, Table, Value, number
-from reloop.report.tables.pairs import finished_pairs, token_ratio
-from reloop.store.row import StageUsage
+from reloop.report.study.series import Edition, Series, tokens
+from reloop.report.table import ABSENT, Column, Record, Table, Value, number
+from reloop.report.tables.pairs import token_ratio
+from reloop.store.row import Row, StageUsage
 
-_INPUT = Column("input_tokens", "Input", optional=True)
-_OUTPUT = Column("output_tokens", "Output", optional=True)
 _DOLLARS = "${:,.4f}"
 _ORDER = (*get_args(Stage), "l1", "l2")
 _NOTE = "Means over finished items. A reply that ablations share is charged to each, so real spend is lower."
@@ -19,31 +17,28 @@ _NOTE = "Means over finished items. A reply that ablations share is charged to e
 def totals(edition: Edition) -> Table:
     # Reversed, so that the first wins where several folders hold a direct run.
     direct = {series.cell.model: series for series in reversed(edition.series) if _is_direct(series)}
-    records = []
-    for series in edition.series:
-        rows, base = series.finished, direct.get(series.cell.model)
-        # A replay's tokens are unknown, not 0.
-        metered = [] if series.cell.replay and not any(map(tokens, rows)) else rows
-        costs = [row.cost for row in metered]
-        records.append(
-            {
-                **series.names,
-                Column("acc", "Acc%"): series.accuracy,
-                Column("tokens", "Tokens"): _mean(series, map(tokens, metered)),
-                Column("times_direct", "x direct", optional=True): (
-                    token_ratio(finished_pairs(base, series)) if base else ABSENT
-                ),
-                _INPUT: _mean(series, (row.input_tokens for row in metered)),
-                _OUTPUT: _mean(series, (row.output_tokens for row in metered)),
-                Column("solver_calls", "Solver calls"): _mean(
-                    series, (row.solver_calls for row in rows), "{:,.1f}"
-                ),
-                Column("dollars", "Cost", optional=True): _mean(series, costs, _DOLLARS),
-                Column("total_dollars", "Total cost", optional=True): number(_sum(costs), "${:,.2f}"),
-            }
-        )
+    records = [_totals(series, direct.get(series.cell.model)) for series in edition.series]
     replayed = "Replayed replies count no tokens." * any(series.cell.replay for series in edition.series)
-    return edition.table("cost", "Tokens and cost per item", records, _NOTE, replayed)
+    return edition.table("Tokens and cost per item", records, _NOTE, replayed)
+
+
+def _totals(series: Series, direct: Series | None) -> Record:
+    rows = series.finished
+    # A replay's tokens are unknown, not 0.
+    metered = [] if series.cell.replay and not any(map(tokens, rows)) else rows
+    costs = [row.cost for row in metered]
+    times_direct = token_ratio(direct.paired_with(series)) if direct else ABSENT
+    return {
+        **series.names,
+        Column("acc", "Acc%"): series.accuracy,
+        Column("tokens", "Tokens"): _mean(series, map(tokens, metered)),
+        Column("times_direct", "x direct", optional=True): times_direct,
+        Column("input_tokens", "Input", optional=True): _mean(series, (r.input_tokens for r in metered)),
+        Column("output_tokens", "Output", optional=True): _mean(series, (r.output_tokens for r in metered)),
+        Column("solver_calls", "Solver calls"): _mean(series, (r.solver_calls for r in rows), "{:,.1f}"),
+        Column("dollars", "Cost", optional=True): _mean(series, costs, _DOLLARS),
+        Column("total_dollars", "Total cost", optional=True): number(_sum(costs), "${:,.2f}"),
+    }
 
 
 def _is_direct(series: Series) -> bool:
@@ -51,36 +46,30 @@ def _is_direct(series: Series) -> bool:
     return any(row.ablation == "direct" for row in series.rows[:1])
 
 
-def stages(edition: Edition) -> list[Table]:
-    return [
-        _by_stage(
-            edition, "tokens", "Tokens", lambda used: used.input_tokens + used.output_tokens, "{:,.0f}"
-        ),
-        _by_stage(edition, "dollars", "Cost", lambda used: used.cost, _DOLLARS),
-    ]
+def stages(edition: Edition) -> Iterator[Table]:
+    yield _by_stage(edition, "tokens", "Tokens", tokens, "{:,.0f}")
+    yield _by_stage(edition, "dollars", "Cost", lambda used: used.cost, _DOLLARS)
 
 
 def _by_stage(
     edition: Edition, key: str, title: str, amount: Callable[[StageUsage], float | None], layout: str
 ) -> Table:
-    spent = {used.stage for row in edition.rows for used in row.usage if amount(used)}
+    spent = {used.stage for used in _usage(edition.rows) if amount(used)}
     names = [stage for stage in _ORDER if stage in spent] + sorted(spent - set(_ORDER))
-    records = [
-        {
-            **series.names,
-            **{
-                Column(f"{key}:{stage}", stage): _mean(
-                    series,
-                    (amount(used) for row in series.finished for used in row.usage if used.stage == stage),
-                    layout,
-                )
-                for stage in names
-            },
-        }
-        for series in edition.series
-        if names and any(map(tokens, series.finished))
-    ]
-    return edition.table("stages", f"{title} per item, by stage", records)
+    records = []
+    for series in edition.series:
+        if names and any(map(tokens, series.finished)):
+            record = series.names
+            for stage in names:
+                amounts = [amount(used) for used in _usage(series.finished) if used.stage == stage]
+                record[Column(f"{key}:{stage}", stage)] = _mean(series, amounts, layout)
+            records.append(record)
+    return edition.table(f"{title} per item, by stage", records)
+
+
+def _usage(rows: list[Row]) -> Iterator[StageUsage]:
+    for row in rows:
+        yield from row.usage
 
 
 def _sum(amounts: Iterable[float | None]) -> float | None:

@@ -1,64 +1,57 @@
 """Paired comparisons: every two ablations of a model, and every two models under an ablation."""
 
-from collections.abc import Iterable
 from itertools import combinations
 
-from reloop.report.paired import Difference, difference, holm
-from reloop.report.series import ABLATION, MODEL, Edition, Series, is_correct, slot_of, tokens
-from reloop.report.table import ABSENT, Column, Record, Table, Value, number, text
+from reloop.report.statistics.paired import Difference, difference, holm
+from reloop.report.study.series import ABLATION, MODEL, Edition, Series, is_correct, tokens
+from reloop.report.table import ABSENT, Column, Table, Value, number, text
 from reloop.store.row import Row
 
-Pair = tuple[Row, Row]
 
-
-def finished_pairs(first: Series, second: Series) -> list[Pair]:
-    others = {slot_of(row): row for row in second.finished}
-    return [(row, others[slot_of(row)]) for row in first.finished if slot_of(row) in others]
-
-
-def token_ratio(pairs: list[Pair]) -> Value:
+def token_ratio(pairs: list[tuple[Row, Row]]) -> Value:
     """The second's tokens as a multiple of the first's, on the same items."""
     before, after = sum(tokens(row) for row, _ in pairs), sum(tokens(row) for _, row in pairs)
     return number(after / before, "{:.2f}x") if before and after else ABSENT
 
 
 def ablations(edition: Edition) -> Table:
-    return _table(edition, "ablations", fixed=MODEL, varying=ABLATION)
+    return _table(edition, fixed=MODEL, varying=ABLATION)
 
 
 def models(edition: Edition) -> Table:
-    return _table(edition, "models", fixed=ABLATION, varying=MODEL)
+    return _table(edition, fixed=ABLATION, varying=MODEL)
 
 
-def _table(edition: Edition, name: str, fixed: Column, varying: Column) -> Table:
+def _table(edition: Edition, fixed: Column, varying: Column) -> Table:
     groups: dict[str, list[Series]] = {}
     for series in edition.series:
         groups.setdefault(getattr(series.cell, fixed.key), []).append(series)
-    compared = [
-        _compare(first, second, fixed, varying)
-        for group in groups.values()
-        for first, second in combinations(group, 2)
-        if first.scored_slots and second.scored_slots
-    ]
+    compared = []
+    for group in groups.values():
+        for first, second in combinations(group, 2):
+            if first.scored_slots and second.scored_slots:
+                compared.append(_compare(first, second, fixed, varying))
     adjusted = iter(holm([found.p for _, found, _ in compared if found]))
-    records = [
-        {
-            **head,
-            Column("p", "p"): _p(found.p) if found else ABSENT,
-            Column("p_holm", "p Holm"): _p(next(adjusted)) if found else ABSENT,
-            Column("tokens_ratio", "Tokens B/A", optional=True): ratio,
-        }
-        for head, found, ratio in compared
-    ]
-    return edition.table(name, f"Paired comparison of {name}", records, *_notes(edition))
+    for record, found, ratio in compared:
+        record[Column("p", "p")] = _p(found.p) if found else ABSENT
+        record[Column("p_holm", "p Holm")] = _p(next(adjusted)) if found else ABSENT
+        record[Column("tokens_ratio", "Tokens B/A", optional=True)] = ratio
+    clusters = edition.clustered_by
+    test = f"an exact sign-flip test over {clusters}s" if clusters else "McNemar's exact test"
+    return edition.table(
+        f"Paired comparison of {varying.key}s",
+        [record for record, _, _ in compared],
+        f"Corrected: only B is correct. Regressed: only A is. p is {test}, two-sided.",
+        "Holm's p allows for every test in this table. Left out: an error or no result on either side.",
+    )
 
 
 def _compare(
     first: Series, second: Series, fixed: Column, varying: Column
-) -> tuple[Record, Difference | None, Value]:
-    pairs = [pair for pair in finished_pairs(first, second) if pair[0].outcome != "unscored"]
+) -> tuple[dict[Column, Value], Difference | None, Value]:
+    pairs = [pair for pair in first.paired_with(second) if pair[0].outcome != "unscored"]
     found = difference([(first.cluster(a.problem_id), is_correct(a), is_correct(b)) for a, b in pairs])
-    head = {
+    record = {
         fixed: text(getattr(first.cell, fixed.key), first.replay_mark if fixed == MODEL else ""),
         Column("a", "A", "key"): _name(first, varying),
         Column("b", "B", "key"): _name(second, varying),
@@ -68,7 +61,7 @@ def _compare(
         Column("corrected", "Corrected"): number(found.corrected if found else 0),
         Column("regressed", "Regressed"): number(found.regressed if found else 0),
     }
-    return head, found, token_ratio(pairs)
+    return record, found, token_ratio(pairs)
 
 
 def _name(series: Series, axis: Column) -> Value:
@@ -83,14 +76,3 @@ def _points(found: Difference) -> Value:
 
 def _p(p: float) -> Value:
     return number(p, "{:.3f}" if p >= 0.001 else "{:.1e}")
-
-
-def _notes(edition: Edition) -> Iterable[str]:
-    if any(series.cell.archetypes for series in edition.series):
-        test = "an exact sign-flip test over archetypes"
-    elif any(series.cell.repeats > 1 for series in edition.series):
-        test = "an exact sign-flip test over problems"
-    else:
-        test = "McNemar's exact test"
-    yield f"Corrected: only B is correct. Regressed: only A is. p is {test}, two-sided."
-    yield "Holm's p allows for every test in this table. Left out: an error or no result on either side."

@@ -1,58 +1,51 @@
 """What regeneration, warnings and repairs did. Each step is judged on the answer it started from."""
 
-from reloop.report.rule import Rule
-from reloop.report.series import Edition, Series, is_correct, labelled
-from reloop.report.table import Column, Record, Table, count, number
+from itertools import filterfalse
+
+from reloop.report.study.scoring import ScoringRule
+from reloop.report.study.series import Edition, Series, is_correct, labelled
+from reloop.report.table import Column, Record, Table, Value, count, number
 from reloop.store.row import Row
 
 
-def regeneration(edition: Edition, rule: Rule) -> Table:
+def regeneration(edition: Edition) -> Table:
     no_optimum = any(row.no_optimum for row in edition.rows)
-    records = [
-        {**_regeneration(series, rule), **(_lost(series, rule) if no_optimum else {})}
-        for series in edition.series
-        if any(row.regenerations for row in series.finished)
-    ]
+    records = []
+    for series in edition.series:
+        rows = [row for row in series.finished if row.regenerations]
+        if rows:
+            records.append(series.names | _regeneration(rows, edition.rule, no_optimum))
     note = "What became of the items that L1 wrote again, before any repair."
     lost = "Lost: the label is 'no optimum', the first program showed that, and the last one does not."
-    return edition.table("regeneration", "L1 regeneration", records, note, lost if no_optimum else "")
+    return edition.table("L1 regeneration", records, note, lost if no_optimum else "")
 
 
-def _regeneration(series: Series, rule: Rule) -> Record:
-    rows = [row for row in series.finished if row.regenerations]
+def _regeneration(rows: list[Row], rule: ScoringRule, no_optimum: bool) -> dict[Column, Value]:
     after = [_unrepaired(row, rule) for row in rows]
-    return {
-        **series.names,
+    record = {
         Column("regenerated", "Items"): number(len(rows)),
         Column("correct", "Now correct"): number(after.count("correct")),
         Column("wrong", "Now wrong"): number(after.count("wrong")),
         Column("failed", "Still failed"): number(after.count("failed")),
         Column("unscored", "Unscored", optional=True): number(after.count("unscored") or None),
     }
+    if no_optimum:
+        correct = [row for row in rows if rule.score(row, row.first_status, row.first_objective) == "correct"]
+        record[Column("correct_no_optimum", "Correct no-optimum")] = number(len(correct))
+        record[Column("lost", "Of these, lost")] = count(not is_correct(row) for row in correct)
+    return record
 
 
-def _lost(series: Series, rule: Rule) -> Record:
-    were_correct = [
-        row
-        for row in series.finished
-        if row.regenerations and rule.score(row, row.first_status, row.first_objective) == "correct"
-    ]
-    return {
-        Column("correct_no_optimum", "Correct no-optimum"): number(len(were_correct)),
-        Column("lost", "Of these, lost"): count(not is_correct(row) for row in were_correct),
-    }
-
-
-def warnings(edition: Edition, rule: Rule) -> Table:
-    records = [_warnings(series, rule) for series in _tested(edition)]
+def warnings(edition: Edition) -> Table:
+    records = [_warnings(series, edition.rule) for series in _tested(edition)]
     note = (
         "Over the programs that L2 tested, before any repair. Precision: warned programs that are wrong. "
         "Recall: wrong programs that were warned. False alarm: correct programs that were warned."
     )
-    return edition.table("warnings", "L2 warnings", records, note)
+    return edition.table("L2 warnings", records, note)
 
 
-def _warnings(series: Series, rule: Rule) -> Record:
+def _warnings(series: Series, rule: ScoringRule) -> Record:
     tested = [row for row in series.finished if row.warnings is not None]
     scored = [row for row in tested if labelled(row)]
 
@@ -65,22 +58,20 @@ def _warnings(series: Series, rule: Rule) -> Record:
         Column("warned", "Warned"): count(map(_warned, tested)),
         Column("precision", "Precision%"): series.share_of(was_wrong, filter(_warned, scored)),
         Column("recall", "Recall%"): series.share_of(_warned, filter(was_wrong, scored)),
-        Column("false_alarm", "False alarm%"): series.share_of(
-            _warned, (row for row in scored if not was_wrong(row))
-        ),
+        Column("false_alarm", "False alarm%"): series.share_of(_warned, filterfalse(was_wrong, scored)),
     }
 
 
-def repairs(edition: Edition, rule: Rule) -> Table:
-    records = [_repairs(series, rule) for series in _tested(edition)]
+def repairs(edition: Edition) -> Table:
+    records = [_repairs(series, edition.rule) for series in _tested(edition)]
     note = (
         "Kept and rolled back count repairs; one refused as unsafe is rolled back. The rest count items with "
         "a kept repair. Helped: it became correct. Harmed: it had been correct."
     )
-    return edition.table("repairs", "L2 repairs", records, note)
+    return edition.table("L2 repairs", records, note)
 
 
-def _repairs(series: Series, rule: Rule) -> Record:
+def _repairs(series: Series, rule: ScoringRule) -> Record:
     changes = [
         (_unrepaired(row, rule) == "correct", is_correct(row))
         for row in series.finished
@@ -105,5 +96,5 @@ def _warned(row: Row) -> bool:
     return bool(row.warnings)
 
 
-def _unrepaired(row: Row, rule: Rule) -> str:
+def _unrepaired(row: Row, rule: ScoringRule) -> str:
     return rule.score(row, row.unrepaired_status, row.unrepaired_objective)

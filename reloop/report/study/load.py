@@ -1,13 +1,15 @@
 """The results of one or more folders, ready to be tabulated."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from reloop.errors import InputError
-from reloop.report.merge import Found, merge
-from reloop.report.rule import Rule
-from reloop.report.selection import select
-from reloop.report.series import Edition, Series, Slot, editions_of, series_of
+from reloop.report.study.merge import Source, merge
+from reloop.report.study.scoring import ScoringRule
+from reloop.report.study.selection import select
+from reloop.report.study.series import Edition, Series, Slot, editions_of, series_of
 from reloop.store.folder import Results
 from reloop.store.story import Story
 
@@ -15,7 +17,7 @@ from reloop.store.story import Story
 @dataclass(frozen=True)
 class Study:
     editions: list[Edition]
-    rule: Rule
+    rule: ScoringRule
     notes: list[str]
     folders: dict[str, Results]
 
@@ -23,22 +25,22 @@ class Study:
         return self.folders[series.folders[slot]].story(series.by_slot[slot])
 
 
-def load(locations: Sequence[str], rule: Rule, only: Sequence[str] = ()) -> Study:
+def load(locations: Sequence[str], rule: ScoringRule, only: Sequence[str] = ()) -> Study:
     """Read the folders. `only` holds `key=value` arguments that choose among their cells."""
     folders = {location: Results(location) for location in locations}
     cells = {location: results.cells() for location, results in folders.items()}
-    every_cell = [cell for listed in cells.values() for cell in listed]
+    every_cell = list(chain(*cells.values()))
     if not every_cell:
         raise InputError(f"{', '.join(folders)} holds no results yet")
     wanted = {cell.name for cell in select(every_cell, only)}
-    found: list[Found] = [
-        (location, replace(series, folders=dict.fromkeys(series.by_slot, location)))
-        for location, results in folders.items()
-        for series in series_of(cells[location], map(rule.rescore, results.rows()))
-        if series.cell.name in wanted
-    ]
-    merged, notes = merge(found)
-    editions = editions_of(merged)
+    sources = []
+    for location, results in folders.items():
+        for series in series_of(cells[location], map(rule.rescore, results.rows())):
+            if series.cell.name in wanted:
+                located = replace(series, folders=dict.fromkeys(series.by_slot, location))
+                sources.append(Source(location, located))
+    merged, notes = merge(sources)
+    editions = editions_of(merged, rule)
     if rule.is_own:
         for edition in editions:
             _require_one_tolerance(edition)
@@ -57,19 +59,16 @@ def _require_one_tolerance(edition: Edition) -> None:
 
 
 def _edition_notes(editions: list[Edition]) -> list[str]:
-    names = [edition.name for edition in editions]
-    notes = [
-        f"{name} is here in {names.count(name)} editions, told apart by sha256. They are never paired."
-        for name in dict.fromkeys(names)
-        if names.count(name) > 1
-    ]
-    notes += [
-        f"The results for {edition.name} were not all made with the same {what}."
-        for edition in editions
-        for key, what in (("prompts", "prompts"), ("sandbox", "runner, solver and limits"))
-        for first in [edition.series[0].cell.settings.get(key)]
-        if any(series.cell.settings.get(key) != first for series in edition.series)
-    ]
+    names = Counter(edition.name for edition in editions)
+    notes = []
+    for name, count in names.items():
+        if count > 1:
+            notes.append(f"{name} is here in {count} editions, told apart by sha256. They are never paired.")
+    for edition in editions:
+        for key, what in (("prompts", "prompts"), ("sandbox", "runner, solver and limits")):
+            first, *others = (series.cell.settings.get(key) for series in edition.series)
+            if any(other != first for other in others):
+                notes.append(f"The results for {edition.name} were not all made with the same {what}.")
     if {"retail", "retailopt190"} <= set(names):
         notes.append("retail and retailopt190 have different prompts and labels. Their rates do not compare.")
     return notes

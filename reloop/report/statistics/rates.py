@@ -63,6 +63,6 @@ def _design_effect(clusters: list[Tally]) -> float:
 
 def _wilson(share: float, size: float) -> tuple[float, float]:
     centre = share + Z**2 / (2 * size)
-    reach = Z * sqrt(share * (1 - share) / size + Z**2 / (4 * size**2))
+    margin = Z * sqrt(share * (1 - share) / size + Z**2 / (4 * size**2))
     scale = 1 + Z**2 / size
-    return (centre - reach) / scale, (centre + reach) / scale
+    return (centre - margin) / scale, (centre + margin) / scale

@@ -8,7 +8,7 @@ from reloop.store.row import Row
 
 
 @dataclass(frozen=True)
-class Rule:
+class ScoringRule:
     name: str = "reloop"
     tolerance: float | None = None
     """Replaces every label's own."""
@@ -16,7 +16,7 @@ class Rule:
     @property
     def is_own(self) -> bool:
         """It is the rule that the sweep scored by."""
-        return self == Rule()
+        return self == ScoringRule()
 
     def __str__(self) -> str:
         return self.name if self.tolerance is None else f"{self.tolerance:g}"
@@ -33,11 +33,11 @@ class Rule:
         return replace(row, outcome=outcome, loose_outcome=None, matches_prompt=None)
 
 
-def parse_rule(words: str) -> Rule:
+def parse_rule(words: str) -> ScoringRule:
     """A rule's name, or a relative tolerance such as `1e-4` or `1%`."""
     words = words.strip().lower()
     if words in RULES:
-        return Rule(words)
+        return ScoringRule(words)
     try:
         tolerance = float(words.removesuffix("%")) / (100 if words.endswith("%") else 1)
     except ValueError:
@@ -47,4 +47,4 @@ def parse_rule(words: str) -> Rule:
             f"--rule takes one of {', '.join(RULES)}, or a relative tolerance between 0 and 1 "
             f"such as 1e-4 or 5%, not {words!r}"
         )
-    return Rule(tolerance=tolerance)
+    return ScoringRule(tolerance=tolerance)

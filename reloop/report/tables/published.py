@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from reloop.method.settings import Method
-from reloop.report.series import Series
+from reloop.report.study.series import Series
 from reloop.report.table import CITED, Value
 
 _EDITIONS = {
@@ -81,18 +81,14 @@ def published(series: Series) -> dict[str, Value]:
         return {}
     ablation = _ablation(settings.get("method") or {}, tuned=model in _TUNED)
     cited = ablation == "base" and model != "claude" and benchmark != "retailopt190"
-    return {
-        measure: _value(figure, cited)
-        for (name, measure), by_model in _FIGURES.items()
-        for column, figure in zip(_ABLATIONS, by_model[model], strict=False)
-        if name == benchmark and column == ablation
-    }
-
-
-def _value(figure: float, cited: bool) -> Value:
-    mark = CITED if cited else ""
-    data = {"percent": float(figure), "source": "cited by the paper" if cited else "published"}
-    return Value(f"{figure:.1f}{mark}", data, marks=mark)
+    mark, source = (CITED, "cited by the paper") if cited else ("", "published")
+    values = {}
+    for measure in ("exec", "acc", "acc_loose"):
+        figures = dict(zip(_ABLATIONS, _FIGURES.get((benchmark, measure), {}).get(model, ()), strict=False))
+        if ablation in figures:
+            figure = float(figures[ablation])
+            values[measure] = Value(f"{figure:.1f}{mark}", {"percent": figure, "source": source}, marks=mark)
+    return values
 
 
 def _model(identity: dict[str, Any]) -> str | None:

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, product
 
-from reloop.report.rates import rate
+from reloop.report.statistics.rates import rate
+from reloop.report.study.scoring import ScoringRule
 from reloop.report.table import LIMITED, REPLAY, Column, Record, Table, Value, percent, text
 from reloop.store.cell import Cell
-from reloop.store.row import Row
+from reloop.store.row import Row, StageUsage
 
 Slot = tuple[str, int]
 """A problem's id and the number of the repeat."""
@@ -27,7 +29,7 @@ class Series:
     @cached_property
     def slots(self) -> list[Slot]:
         """Every item asked for, finished or not."""
-        return [(problem, repeat) for problem in self.cell.problem_ids for repeat in range(self.cell.repeats)]
+        return list(product(self.cell.problem_ids, range(self.cell.repeats)))
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -67,6 +69,11 @@ class Series:
             ABLATION: text(self.cell.ablation, self.limited_mark),
         }
 
+    def paired_with(self, other: "Series") -> list[tuple[Row, Row]]:
+        """The items that both have finished."""
+        others = {slot_of(row): row for row in other.finished}
+        return [(row, others[slot_of(row)]) for row in self.finished if slot_of(row) in others]
+
     def cluster(self, problem: str) -> Hashable:
         """Variants of one archetype, and repeats of one problem, are not independent evidence."""
         archetype = self.cell.archetypes.get(problem)
@@ -74,12 +81,13 @@ class Series:
 
     def share(self, hit: Callable[[Row], bool], slots: Sequence[Slot]) -> Value:
         """The rate of `hit` over these items. One with an error or no row is a miss, and marks the rate."""
-        rows = [self.by_slot.get(slot) for slot in slots]
-        known = [row if row and row.outcome != "error" else None for row in rows]
-        hits = [
-            (self.cluster(slot[0]), bool(row and hit(row))) for slot, row in zip(slots, known, strict=True)
-        ]
-        return percent(rate(hits), lower_bound=not all(known))
+        hits, complete = [], True
+        for slot in slots:
+            row = self.by_slot.get(slot)
+            known = row is not None and row.outcome != "error"
+            hits.append((self.cluster(slot[0]), bool(known and row and hit(row))))
+            complete &= known
+        return percent(rate(hits), lower_bound=not complete)
 
     def share_of(self, hit: Callable[[Row], bool], rows: Iterable[Row]) -> Value:
         return self.share(hit, [slot_of(row) for row in rows])
@@ -96,13 +104,20 @@ class Edition:
     name: str
     sha256: str
     series: tuple[Series, ...]
+    rule: ScoringRule
 
-    def table(self, name: str, title: str, records: Iterable[Record], *notes: str) -> Table:
-        return Table(name, title, tuple(records), tuple(filter(None, notes)), self.name, self.sha256)
+    def table(self, title: str, records: Iterable[Record], *notes: str) -> Table:
+        return Table(title, tuple(records), tuple(filter(None, notes)), self.name, self.sha256)
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [row for series in self.series for row in series.rows]
+        return list(chain(*(series.rows for series in self.series)))
+
+    @property
+    def clustered_by(self) -> str | None:
+        if any(series.cell.archetypes for series in self.series):
+            return "archetype"
+        return "problem" if any(series.cell.repeats > 1 for series in self.series) else None
 
 
 def slot_of(row: Row) -> Slot:
@@ -113,8 +128,8 @@ def labelled(row: Row) -> bool:
     return row.reference is not None or row.no_optimum
 
 
-def tokens(row: Row) -> int:
-    return row.input_tokens + row.output_tokens
+def tokens(used: Row | StageUsage) -> int:
+    return used.input_tokens + used.output_tokens
 
 
 def is_solved(row: Row) -> bool:
@@ -141,13 +156,12 @@ def series_of(cells: Iterable[Cell], rows: Iterable[Row]) -> list[Series]:
     return [Series(cell, by_cell[cell.model, cell.benchmark, cell.ablation]) for cell in cells]
 
 
-def editions_of(all_series: Sequence[Series]) -> list[Edition]:
+def editions_of(all_series: Sequence[Series], rule: ScoringRule) -> list[Edition]:
     """Sort series into editions, each model's together, otherwise in the order given."""
-    models = list(dict.fromkeys(series.cell.model for series in all_series))
+    models = [series.cell.model for series in all_series]
     groups: dict[tuple[str, str], list[Series]] = defaultdict(list)
     for series in all_series:
         groups[series.cell.benchmark, series.cell.benchmark_sha256].append(series)
-    return [
-        Edition(name, sha256, tuple(sorted(group, key=lambda series: models.index(series.cell.model))))
-        for (name, sha256), group in groups.items()
-    ]
+    for group in groups.values():
+        group.sort(key=lambda series: models.index(series.cell.model))
+    return [Edition(name, sha256, tuple(group), rule) for (name, sha256), group in groups.items()]

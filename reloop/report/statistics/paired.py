@@ -6,7 +6,7 @@ from math import sqrt
 
 import numpy as np
 
-from reloop.report.rates import Z, padded_mean, tallies
+from reloop.report.statistics.rates import Z, padded_mean, tallies
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ def difference(pairs: Sequence[tuple[Hashable, bool, bool]]) -> Difference | Non
         return None
     clusters = tallies(changes)
     mean, variance, _ = padded_mean(clusters, lowest=-1)
-    reach = Z * sqrt(variance)
+    margin = Z * sqrt(variance)
     return Difference(
         pairs=len(changes),
         corrected=sum(change > 0 for _, change in changes),
         regressed=sum(change < 0 for _, change in changes),
-        low=max(-1.0, mean - reach),
-        high=min(1.0, mean + reach),
+        low=max(-1.0, mean - margin),
+        high=min(1.0, mean + margin),
         p=_sign_flip([round(net) for net, _ in clusters if net]),
     )
 

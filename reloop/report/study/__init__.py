@@ -1,0 +1,1 @@
+"""Results folders, read and grouped for reporting."""

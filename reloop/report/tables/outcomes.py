@@ -1,0 +1,91 @@
+"""How items ended, and whether they end the same way each time."""
+
+from collections import Counter, defaultdict
+
+from reloop.report.study.series import Edition, Series, is_correct, is_wrong
+from reloop.report.table import Column, Record, Table, Value, count, number, text
+
+ERRORS = Column("errors", "Errors")
+UNFINISHED = Column("unfinished", "Unfinished")
+CORRECT = Column("correct", "Correct")
+SILENT_FAILURES = Column("silent_failures", "Silent failures")
+
+
+def gaps(series: Series) -> dict[Column, Value]:
+    return {ERRORS: number(series.errors), UNFINISHED: number(series.unfinished)}
+
+
+def statuses(edition: Edition) -> Table:
+    failures = Counter(row.status for row in edition.rows if row.outcome == "failed")
+    records = []
+    for series in edition.series:
+        outcomes = Counter(row.outcome for row in series.rows)
+        failed = Counter(row.status for row in series.rows if row.outcome == "failed")
+        record = series.names
+        record[CORRECT] = number(outcomes["correct"])
+        record[SILENT_FAILURES] = number(outcomes["wrong"])
+        for status, _ in failures.most_common():
+            record[Column(f"failed:{status}", status.replace("_", " "))] = number(failed[status])
+        record[Column("unscored", "Unscored", optional=True)] = number(outcomes["unscored"] or None)
+        records.append(record | gaps(series))
+    return edition.table("Items by outcome and failure status", records)
+
+
+def errors(edition: Edition) -> Table:
+    records = []
+    for series in edition.series:
+        kinds = defaultdict(list)
+        for row in series.rows:
+            if row.outcome == "error":
+                kinds[row.status, row.error_permanent].append(row)
+        for (status, permanent), rows in kinds.items():
+            record = series.names
+            record[Column("status", "Status", "key")] = text(status)
+            record[ERRORS] = number(len(rows))
+            record[Column("permanent", "Permanent")] = Value("yes" if permanent else "no", permanent)
+            record[Column("problem_id", "First id", "text")] = text(rows[0].problem_id)
+            record[Column("message", "Its message", "text")] = text(rows[0].error)
+            records.append(record)
+    note = "These are not the model's fault. The same sweep command tries again those that are not permanent."
+    return edition.table("Infrastructure errors", records, note)
+
+
+def prompt_reading(edition: Edition) -> Table:
+    records = []
+    if any(row.matches_prompt is not None for row in edition.rows):
+        for series in edition.series:
+            matches = [row.matches_prompt for row in series.rows if is_wrong(row)]
+            record = series.names
+            record[SILENT_FAILURES] = number(len(matches))
+            record[Column("match_prompt", "Match the prompt")] = count(matches)
+            records.append(record)
+    note = (
+        "Some labels contradict their prompts. These answers match the prompt's own reading, "
+        "and are still scored wrong."
+    )
+    return edition.table("Wrong, but true to the prompt", records, note)
+
+
+def stability(edition: Edition) -> Table:
+    records = [_stability(series) for series in edition.series if series.cell.repeats > 1]
+    note = "Over the scored problems that finished in every repeat."
+    return edition.table("Stability over repeats", records, note)
+
+
+def _stability(series: Series) -> Record:
+    by_problem = defaultdict(list)
+    for row in series.finished:
+        if row.outcome != "unscored":
+            by_problem[row.problem_id].append(is_correct(row))
+    whole = [hits for hits in by_problem.values() if len(hits) == series.cell.repeats]
+    per_repeat = [sum(hits) for hits in zip(*whole, strict=True)]
+    return {
+        **series.names,
+        Column("repeats", "Repeats"): number(series.cell.repeats),
+        Column("problems", "Problems"): number(len(whole)),
+        Column("always", "Always correct"): count(map(all, whole)),
+        Column("sometimes", "Sometimes"): count(any(hits) and not all(hits) for hits in whole),
+        Column("never", "Never"): count(not any(hits) for hits in whole),
+        Column("worst", "Worst repeat"): number(min(per_repeat, default=None)),
+        Column("best", "Best repeat"): number(max(per_repeat, default=None)),
+    }
