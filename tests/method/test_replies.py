@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from reloop.method.chat import Reply
 from reloop.method.replies import NoProgram, find_list, find_object, find_program
+from tests.support import ROOT
 
+SAVED = ROOT / "tests/method/saved_replies"
 CODE = "import gurobipy as gp\n\nm = gp.Model()\nfor _ in range(2):\n    m.addVar()\nm.optimize()\n"
 DRAFT = CODE.replace("2", "7")
 INDENTED = "".join(f"   {line}" for line in CODE.splitlines(keepends=True))
@@ -200,6 +202,12 @@ def assert_finds(text, *pieces):
         fenced(WHOLE, "import gurobipy\ngurobipy.Model().optimize()"),
         fenced(WHOLE, "from plan import m\nprint(m.ObjVal)"),
         fenced(WHOLE) + f"Optionally, to see the worst case:\n```python\n{WRONG}\n```",
+        fenced(WRONG) + f"For example, x is too small there. Again:\n```python\n{WHOLE}\n```",
+        fenced(WRONG) + f"If you run this one, it is right:\n```python\n{WHOLE}\n```",
+        fenced(WHOLE) + f"If you want the worst case:\n```python\n{WRONG}\n```",
+        fenced("wood = ...", *STEPS),
+        f"First:\n{WRONG}\nThat is not it.\n\n{WHOLE}\nIt gives 37.",
+        textwrap.indent(fenced(WHOLE), "> "),
         f"<answer>{WHOLE}</answer>",
         f"<answer>\n{fenced(*STEPS)}</answer>",
         f"<CODE>\n{WHOLE}\n</CODE> where <code>x</code> counts stools. <answer>37</answer>",
@@ -223,6 +231,25 @@ def test_each_librarys_program_is_joined_and_its_what_if_left_out(library):
     assert_finds(fenced(*steps, language=""), whole)
     assert_finds(fenced(whole + "\nprint(0)", whole, what_if, steps[-1]), whole)
     assert_finds(f"{whole}\n```\nThat is all.", whole)
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["# wood, ...\nx.UB = 9", "sizes: tuple[int, ...] = (1,)", "import numpy\nnumpy.linalg.solve(A, b)"],
+)
+def test_a_step_is_not_mistaken_for_an_outline_or_the_solve(step):
+    steps = (IMPORTS, DATA, BUILD, step, SOLVE)
+    assert_finds(fenced(*steps), *steps)
+
+
+@pytest.mark.parametrize("name", ["closing_fence_only", "split_blocks"])
+def test_a_saved_reply_solves_to_37(name, capsys):
+    exec(find_program(Reply((SAVED / f"{name}.md").read_text())), {})
+    assert "objective: 37.0" in capsys.readouterr().out
+
+
+def test_a_saved_reply_with_only_a_draft_has_no_code():
+    assert find_program(Reply((SAVED / "think_brackets_only_draft.md").read_text())).status == "no_code"
 
 
 def test_a_function_is_joined_to_its_call_but_not_to_a_second_one():

@@ -75,7 +75,7 @@ def split_at_fences(text: str) -> Iterator[Part]:
     for line in text.split("\n"):
         if fence and (line.strip().startswith(fence) or line.rstrip().endswith(fence)):
             last, _, rest = line.partition(fence)
-            yield Part(textwrap.dedent("\n".join([*lines, last])), language)
+            yield _block([*lines, last], language)
             language, lines = rest.strip().lower(), []
             if language not in ("python", "python3", "py", "json", "bash", "text"):
                 fence, language = "", None
@@ -87,7 +87,13 @@ def split_at_fences(text: str) -> Iterator[Part]:
             fence, language, lines = opening[1], opening[2].lower(), []
         else:
             lines.append(line)
-    yield Part(textwrap.dedent("\n".join(lines)), language)
+    yield _block(lines, language)
+
+
+def _block(lines: list[str], language: str | None) -> Part:
+    if all(line.startswith(">") for line in lines):  # in a Markdown quotation
+        lines = [line[1:] for line in lines]
+    return Part(textwrap.dedent("\n".join(lines)), language)
 
 
 def _unwrapped(text: str, language: str | None) -> list[Part]:

@@ -19,10 +19,14 @@ _STATEMENT = rf"(?:{'|'.join(keyword.kwlist)})\b|[\w.]+(?:[(\[]|(?:, ?\w+)* *[-+
 _CODE_LINE = re.compile(rf"^(?:{_STATEMENT})", re.MULTILINE)
 _PROSE_LINE = re.compile(rf"^(?!{_STATEMENT}|[\s#@)\]}}])", re.MULTILINE)
 _OPTIONAL = re.compile(
-    r"\b(?:optional|what[- ]if|alternative|example|usage|sensitivity|if you)", re.IGNORECASE
+    r"\b(?:optional|what[- ]if|alternative|sensitivity)"
+    # These are common enough to count only in the last sentence.
+    r"|\b(?:example|usage|if you(?:'d| want| wish| prefer| need| would| have| do))(?![^.]*\.\s+\w)",
+    re.IGNORECASE,
 )
 _CORRECTION = re.compile(
-    r"\b(?:correct(?:ed|ion)|fix|revis|updated|final\b|mistake|wrong|(?:complete|full) (?:code|program))",
+    r"\b(?:correct(?:ed|ion)|fix(?:ed)?|revised|updated|final|mistake|misread|wrong"
+    r"|wait|oops|(?:complete|full) (?:code|program))\b",
     re.IGNORECASE,
 )
 
@@ -75,7 +79,7 @@ def _blocks(answer: str) -> list[_Block]:
                 parts.append((part, ""))
         elif not part.language or _PYTHON.fullmatch(part.language):
             parts.append((part, paragraph))
-        paragraph = part.text.strip().rpartition("\n\n")[2] if part.language is None else ""
+        paragraph = part.text.strip().rpartition("\n\n")[2][-1000:] if part.language is None else ""
     if len(parts) > MAX_BLOCKS:
         parts = parts[: MAX_BLOCKS // 2] + parts[-MAX_BLOCKS // 2 :]
     # Parsing is slow, so in a reply with too much code the long blocks are judged by their text alone.
@@ -87,7 +91,7 @@ def _blocks(answer: str) -> list[_Block]:
 def _block(part: Part, paragraph: str, longest: int) -> _Block:
     text = (_unfenced(part.text, longest) if part.language is None else part.text).strip("\n")
     code = read(text) if len(text) <= longest else Snippet(text, parses=False)
-    comment = text.partition("\n")[0].partition("#")[2]
+    comment = text.partition("\n")[0].partition("#")[2][:200]
     solves = code.has_goal and (code.parses or ".optimize(" in text)
     return _Block(code, f"{paragraph} {comment}", bool(part.language or solves or _START.search(text)))
 
@@ -102,7 +106,9 @@ def _unfenced(text: str, longest: int) -> str:
         return text[start.start() :]
     if parse(text):
         return text
-    text = text[start.start() :]
+    # Where the first line comes again, what stands before it is a draft.
+    first_line = text[start.start() :].partition("\n")[0]
+    text = text[max(start.start(), text.rfind(f"\n{first_line}\n") + 1) :]
     if not parse(text):
         for prose in list(_PROSE_LINE.finditer(text))[:_MAX_CUTS]:
             if parse(text[: prose.start()]):
@@ -125,7 +131,7 @@ def _without_illustrations(blocks: list[_Block]) -> list[_Block]:
             belongs = block.surely_python
         elif not code.parses:
             belongs = block.surely_python and bool(_CODE_LINE.search(code.text)) and "..." not in code.text
-        elif _is_outline(code) or (not code.functions and code.needs & (defined - so_far)):
+        elif code.is_outline or (not code.functions and code.needs & (defined - so_far)):
             belongs = False
         else:
             acts = bool(code.calls) and code.needs <= so_far
@@ -134,10 +140,6 @@ def _without_illustrations(blocks: list[_Block]) -> list[_Block]:
             kept.append(block)
             so_far |= code.defines
     return kept
-
-
-def _is_outline(code: Snippet) -> bool:
-    return bool(re.search(r"[\[{(,=:] *\.\.\.", code.text)) or not (code.defines or code.calls or code.needs)
 
 
 def _assemble(blocks: list[_Block]) -> Snippet:

@@ -26,6 +26,8 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 class Snippet:
     text: str = ""
     parses: bool = True
+    is_outline: bool = False
+    """It leaves a part out with `...`, or does nothing."""
     imports: set[str] = field(default_factory=set)
     defines: set[str] = field(default_factory=set)
     needs: set[str] = field(default_factory=set)
@@ -39,6 +41,7 @@ class Snippet:
         return Snippet(
             f"{self.text}\n\n{later.text}".strip("\n"),
             self.parses and later.parses,
+            self.is_outline and later.is_outline,
             self.imports | later.imports,
             self.defines | later.defines,
             (self.needs | later.needs) - self.defines - later.defines,
@@ -49,7 +52,7 @@ class Snippet:
     @cached_property
     def has_goal(self) -> bool:
         """Whether a solve, or a checker's function, stands anywhere in it."""
-        return bool(re.search(rf"(?<!def )\b(?:{self._solves})\(|def {CHECKER}\(", self.text))
+        return bool(re.search(rf"(?<!def )(?<!linalg\.)\b(?:{self._solves})\(|def {CHECKER}\(", self.text))
 
     @cached_property
     def _solves(self) -> str:
@@ -89,6 +92,7 @@ def read(text: str) -> Snippet:
         if isinstance(statement, ast.Import | ast.ImportFrom):
             snippet.imports |= bound
     snippet.needs -= snippet.defines | set(dir(builtins))
+    snippet.is_outline = _has_gap(tree) or not (snippet.defines or snippet.calls or snippet.needs)
     return snippet
 
 
@@ -109,6 +113,17 @@ def imports_and_data(program: Snippet) -> Snippet:
             continue
         kept.append("\n".join(lines[statement.lineno - 1 : statement.end_lineno]))
     return read("\n".join(kept))
+
+
+def _has_gap(node: ast.AST) -> bool:
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Constant) and node.value is Ellipsis:
+            return True
+        if not isinstance(node, ast.Subscript):  # as in tuple[int, ...]
+            waiting.extend(ast.iter_child_nodes(node))
+    return False
 
 
 def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
@@ -132,7 +147,8 @@ def _calls(statement: ast.stmt) -> set[str]:
     calls = set()
     for node in ast.walk(statement):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            calls.add("." + node.func.attr)
+            owner = getattr(node.func.value, "attr", "")
+            calls.add(("linalg." if owner == "linalg" else ".") + node.func.attr)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             calls.add(node.func.id)
     return calls

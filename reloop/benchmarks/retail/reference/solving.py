@@ -39,9 +39,9 @@ class Optimum:
         return self.gap <= _OPTIMAL_GAP
 
 
-def bracket(data: Data, extend: Extension | None = None) -> Optimum:
+def bracket(data: Data) -> Optimum:
     """Exact for a continuous instance. No clock is read, so a busy machine gives the same answer."""
-    with _reference(data, extend) as (model, v):
+    with _reference(data, None) as (model, v):
         return _relax_and_fix(model, v, math.inf)
 
 
