@@ -25,7 +25,8 @@ def main() -> int:
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; by default all")
     parser.add_argument("--small", action="store_true", help="tiny sizes: shows only that each row runs")
     options = parser.parse_args()
-    if unknown := [name for name in options.rows if name not in ROWS]:
+    unknown = [name for name in options.rows if name not in ROWS]
+    if unknown:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(ROWS)}")
     machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
     print(f"{machine}; load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}", flush=True)
