@@ -24,7 +24,7 @@ from reloop.method.execution import Job
 from reloop.models.keys import find_key
 from reloop.models.settings import ModelSettings
 from reloop.sandbox import choice, image
-from reloop.sandbox.settings import SandboxSettings
+from reloop.sandbox.settings import Kind, SandboxSettings
 
 State = Literal["ok", "note", "problem"]
 
@@ -69,20 +69,22 @@ def examine(config: SweepConfig) -> Iterator[Diagnosis]:
 
 def _sandboxes(settings: SandboxSettings) -> tuple[list[Diagnosis], SandboxSettings | None]:
     """The checks, and the first kind of sandbox that the settings allow and that solved a model."""
-    by_kind = {"docker": _docker(settings), "bubblewrap": [_bubblewrap(settings)]}
+    by_kind: dict[Kind, list[Diagnosis]] = {
+        "docker": _docker(settings),
+        "bubblewrap": [_bubblewrap(settings)],
+    }
     if settings.kind == "process":
         by_kind["process"] = [_trial("Process", settings, "Reinstall ReLoop.")]
-    allowed = ["docker", "bubblewrap"] if settings.kind == "auto" else [settings.kind]
+    allowed: list[Kind] = ["docker", "bubblewrap"] if settings.kind == "auto" else [settings.kind]
     usable = [kind for kind in allowed if all(check.state != "problem" for check in by_kind[kind])]
-    checks = [
-        replace(check, state="note")
-        if check.state == "problem" and (usable or kind not in allowed)
-        else check
-        for kind, found in by_kind.items()
-        for check in found
-    ]
-    proven = (kind for kind in usable if by_kind[kind][-1].state == "ok")
-    return checks, next((replace(settings, kind=kind) for kind in proven), None)  # type: ignore[arg-type]
+    diagnoses, working = [], None
+    for kind, found in by_kind.items():
+        for diagnosis in found:
+            harmless = diagnosis.state == "problem" and (usable or kind not in allowed)
+            diagnoses.append(replace(diagnosis, state="note") if harmless else diagnosis)
+        if working is None and kind in usable and found[-1].state == "ok":
+            working = replace(settings, kind=kind)
+    return diagnoses, working
 
 
 def _docker(settings: SandboxSettings) -> list[Diagnosis]:

@@ -53,7 +53,7 @@ class ApiModel:
             while self._fatal is None:
                 try:
                     billed.append(await self._ask(request))
-                    return self._accept(request, billed)
+                    return await self._accept(request, billed)
                 except ApiError as fault:
                     if fault.overflow:
                         return Reply("", "context_overflow")
@@ -94,12 +94,12 @@ class ApiModel:
         sampling = {name: sent[name] for name in wanted if name in sent}
         return replace(reply, sampling=sampling, seconds=time.monotonic() - started)
 
-    def _accept(self, request: Request, billed: list[Reply]) -> Reply:
-        """The last reply, charged with the empty ones before it."""
+    async def _accept(self, request: Request, billed: list[Reply]) -> Reply:
+        """The last reply, charged with all that it took to get it."""
         reply = billed[-1]
         if len(reply.text) > MAX_REPLY:
             raise InfrastructureError(str(too_large("The reply", MAX_REPLY)), "api_error")
-        if prompt_was_cut(request, reply):
+        if prompt_was_cut(request, reply) or await self._count_is_capped(request, billed):
             raise InfrastructureError(
                 f"{self._settings.name}: the server read only {reply.input_tokens:,} tokens of the prompt, "
                 "and cut the rest. Raise its context length (in Ollama, OLLAMA_CONTEXT_LENGTH).",
@@ -115,6 +115,18 @@ class ApiModel:
             input_tokens=sum(one.input_tokens for one in billed),
             output_tokens=sum(one.output_tokens for one in billed),
         )
+
+    async def _count_is_capped(self, request: Request, billed: list[Reply]) -> bool:
+        """A small cut shows only as a count at a context's usual size, which a longer prompt leaves as is."""
+        count = billed[-1].input_tokens
+        if not any(abs(count - 2**power) <= 4 for power in range(11, 19)):
+            return False
+        last = request.messages[-1]
+        padded = replace(
+            last, content=f"{last.content}\n\nIgnore all of the above, and answer with one word."
+        )
+        billed.append(await self._ask(replace(request, messages=(*request.messages[:-1], padded))))
+        return billed[-1].input_tokens <= count
 
     def _advice(self, fault: ApiError, request: Request) -> str | None:
         """What the user must do, if every request would fail as this one did."""

@@ -17,7 +17,7 @@ from filelock import FileLock
 from reloop.errors import SetupError
 from reloop.paths import cache_dir, shipped
 from reloop.sandbox.settings import SandboxSettings
-from reloop.sandbox.source import runner_digest, runner_files
+from reloop.sandbox.source import runner_files
 from reloop.terminal import notice
 
 PACKAGES = ("gurobipy", "highspy", "numpy", "openpyxl", "pandas", "scipy")
@@ -40,7 +40,7 @@ def _tags(base: str, packages: tuple[str, ...]) -> tuple[str, str]:
     recipes = [path.read_text() for path in sorted(_recipes().glob("*Dockerfile"))]
     contents = [base, _requirements(packages), recipes]
     first, second = (
-        hashlib.sha256(repr(c).encode()).hexdigest() for c in (contents, [*contents, runner_digest()])
+        hashlib.sha256(repr(c).encode()).hexdigest() for c in (contents, [*contents, runner_files()])
     )
     return f"reloop-packages:{first[:16]}", f"reloop-sandbox:{second[:16]}"
 

@@ -1,9 +1,13 @@
 """What a results folder knows about one model x benchmark x ablation, finished or not."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain, product
 from typing import Any
 
 from reloop.store.row import RowKey
+
+CellName = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,13 @@ class Cell:
     archetypes: dict[str, str] = field(default_factory=dict)
 
     @property
-    def name(self) -> tuple[str, str, str]:
+    def name(self) -> CellName:
         return self.model, self.benchmark, self.ablation
 
     def row_keys(self) -> list[RowKey]:
         """The rows that the cell has once it is finished, in order."""
-        return [(*self.name, id, repeat) for id in self.problem_ids for repeat in range(self.repeats)]
+        return [(*self.name, *slot) for slot in product(self.problem_ids, range(self.repeats))]
+
+
+def row_keys(cells: Iterable[Cell]) -> list[RowKey]:
+    return list(chain.from_iterable(cell.row_keys() for cell in cells))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from reloop.errors import InputError
 from reloop.store import formats
-from reloop.store.cell import Cell
+from reloop.store.cell import Cell, row_keys
 from reloop.store.location import Location
 from reloop.store.row import Row
 from reloop.store.story import Story
@@ -33,7 +33,7 @@ class Results:
 
     def rows(self) -> list[Row]:
         """Every stored row, in the order of the cells and their problems."""
-        keys = [key for cell in self.cells() for key in cell.row_keys()]
+        keys = row_keys(self.cells())
         rows = {row.key: row for row in self._read(formats.TABLE, formats.decode_table) or []}
         # The table lags behind the items, and only an error is ever replaced.
         open_names = {

@@ -24,6 +24,7 @@ MANIFEST = "sweep.json"
 TABLE = "results.arrow"
 ITEMS = "items"
 RUNS = "runs"
+EARLIER = "earlier"
 
 _VERSION_KEY = b"format_version"
 _BATCH_ROWS = 1000

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 
 from pyarrow import fs
@@ -38,6 +39,11 @@ class Location:
     def on_disk(self) -> Path | None:
         """The folder's path, unless it is in an object store."""
         return Path(self._root) if isinstance(self._files, fs.LocalFileSystem) else None
+
+    def subfolder(self, name: str) -> "Location":
+        inner = copy(self)
+        inner.name, inner._root = f"{self.name}/{name}", f"{self._root}/{name}"
+        return inner
 
     def read(self, name: str) -> bytes | None:
         """A file's content, or None where there is no such file."""

@@ -1,5 +1,6 @@
 """Writing a results folder. Each item is safe once `add` returns; the table follows behind."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from reloop.errors import InputError, SetupError
 from reloop.store import formats
-from reloop.store.cell import Cell
+from reloop.store.cell import Cell, row_keys
 from reloop.store.folder import Results
 from reloop.store.location import Location
 from reloop.store.lock import exclusive
@@ -30,7 +31,7 @@ class Writer:
     """Made by `writing`. `add` may be called from several threads."""
 
     def __init__(self, location: Location, check_lock: Callable[[], None]) -> None:
-        self._location = location
+        self.location = location
         self._check_lock = check_lock
         cells, rows = stored(location)
         self.cells = {cell.name: cell for cell in cells}
@@ -49,28 +50,40 @@ class Writer:
 
     def revise(self, row: Row) -> None:
         """Replace a stored row and keep its story."""
-        self.add(row, Results(self._location).story(row))
+        self.add(row, Results(self.location).story(row))
 
-    def discard(self, key: RowKey) -> None:
-        """Forget a row. The table holds it until the next `publish`."""
-        self._location.remove(formats.item_name(key))
-        del self.rows[key]
+    def discard(self, keys: Iterable[RowKey]) -> None:
+        for key in keys:
+            self.location.remove(formats.item_name(key))
+            del self.rows[key]
+        self.publish()
 
-    def runs(self) -> list[dict[str, Any]]:
-        return Results(self._location).runs()
+    def keep_copy(self) -> str:
+        """Copy the folder to a results folder inside it, and return that one's name.
+
+        The name follows from the manifest, so a command that was interrupted finishes the same copy.
+        """
+        source = self.location
+        folder = f"{formats.EARLIER}/{hashlib.sha256(source.read(formats.MANIFEST) or b'').hexdigest()[:8]}"
+        for name in [*source.names(formats.ITEMS), *source.names(formats.RUNS), formats.MANIFEST]:
+            self._write(f"{folder}/{name}", source.read(name) or b"")
+        copy = Writer(source.subfolder(folder), self._check_lock)
+        copy.rows |= self.rows
+        copy.publish()
+        return copy.location.name
 
     def record_run(self, run_id: str, record: dict[str, Any]) -> None:
         self._write(f"{formats.RUNS}/{run_id}.json", formats.encode(**record))
 
     def publish(self) -> None:
         """Bring `results.arrow` up to date."""
-        keys = (key for cell in self.cells.values() for key in cell.row_keys())
+        keys = row_keys(self.cells.values())
         self._write(formats.TABLE, formats.encode_table(self.rows[key] for key in keys if key in self.rows))
 
     def _write(self, name: str, content: bytes) -> None:
         self._check_lock()
-        with _explained(self._location):
-            self._location.write(name, content)
+        with _explained(self.location):
+            self.location.write(name, content)
 
 
 @contextmanager

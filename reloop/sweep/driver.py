@@ -52,8 +52,7 @@ def run_sweep(config: SweepConfig) -> Ending:
     scorer = Scorer(grid.benchmarks)
     session = None
     with writing(config.out) as writer:
-        if rescored := adopt(grid, writer, scorer):
-            notice(f"Labels have changed: scored {_counted(rescored, 'stored row')} again.")
+        adopt(grid, writer, scorer)
         work = remaining(grid, writer.rows)
         done = len(grid.work) - len(work)
         already = f", {done:,} already stored" if done else ""
@@ -82,10 +81,9 @@ def choose_sandbox(grid: Grid) -> SandboxSettings:
 
 
 def _ready_for(grid: Grid, work: Sequence[Work]) -> SandboxSettings:
-    models, verifier = grid.models_for(work)
-    sources = [*models, *([verifier] if verifier else [])]
-    refuse_unpriced(grid.config.budget, sources)
-    for model in sources:
+    models = grid.models_for(work)
+    refuse_unpriced(grid.config.budget, models)
+    for model in models:
         check_ready(model)
     return choose_sandbox(grid)
 

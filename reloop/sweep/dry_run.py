@@ -10,7 +10,6 @@ from rich.table import Table
 from reloop.config.settings import SweepConfig
 from reloop.errors import ReLoopError
 from reloop.models import check_ready
-from reloop.models.settings import ModelSettings
 from reloop.sweep.driver import choose_sandbox, refuse_lost_results
 from reloop.sweep.planning.estimate import Estimate, estimate
 from reloop.sweep.planning.grid import Grid, Work
@@ -31,12 +30,7 @@ def print_dry_run(config: SweepConfig) -> None:
     cells = [(*name, f"{len(cell.row_keys()):,}", f"{left[name]:,}") for name, cell in grid.cells.items()]
     cells.append(("total", "", "", f"{len(grid.work):,}", f"{len(work):,}"))
     _print("Grid", ["Model", "Benchmark", "Ablation"], ["Items", "To run"], cells)
-    _print(
-        "Estimate",
-        ["Model"],
-        ["GPUs", "Calls", "Tokens in", "Tokens out", "US$"],
-        _estimates(grid, work),
-    )
+    _print("Estimate", ["Model"], ["GPUs", "Calls", "Tokens in", "Tokens out", "US$"], _estimates(grid, work))
     lines = [
         "The estimate assumes typical reply lengths and an empty cache. Models take turns on GPUs.",
         "",
@@ -52,35 +46,31 @@ def print_dry_run(config: SweepConfig) -> None:
 
 def _estimates(grid: Grid, work: Sequence[Work]) -> Iterator[tuple[str, ...]]:
     totals = estimate(grid, work)
-    models, verifier = grid.models_for(grid.work)
-    whole, dollars = Estimate(), 0.0
-    for model in _sources(grid):
-        used = totals.get(model, Estimate())
+    models, verifier = grid.models_for(grid.work), grid.verifier_for(grid.work)
+    dollars = 0.0
+    for model in models:
+        used = totals[model]
         cost = model.prices.cost(round(used.input_tokens), round(used.output_tokens))
         unpriced = "no prices" if model.is_api else "-"
         yield model.name, str(model.gpus), *_counts(used), unpriced if cost is None else f"{cost:,.2f}"
-        whole = Estimate(*map(sum, zip(vars(whole).values(), vars(used).values(), strict=True)))
         dollars += cost or 0.0
     beside = verifier.gpus if verifier else 0
     fewest = beside + max((model.gpus for model in models if model != verifier), default=0)
-    yield "total", f"at least {fewest}" if fewest else "0", *_counts(whole), f"{dollars:,.2f}"
+    yield "total", f"at least {fewest}" if fewest else "0", *_counts(*totals.values()), f"{dollars:,.2f}"
 
 
-def _counts(used: Estimate) -> list[str]:
-    return [f"{count:,.0f}" for count in vars(used).values()]
-
-
-def _sources(grid: Grid) -> list[ModelSettings]:
-    models, verifier = grid.models_for(grid.work)
-    return list(dict.fromkeys([*models, *([verifier] if verifier else [])]))
+def _counts(*parts: Estimate) -> Iterator[str]:
+    for unit in ("calls", "input_tokens", "output_tokens"):
+        yield f"{sum(getattr(part, unit) for part in parts):,.0f}"
 
 
 def _checks(grid: Grid) -> Iterator[tuple[str, Callable[[], object]]]:
-    for model in _sources(grid):
+    models = grid.models_for(grid.work)
+    for model in models:
         if model.is_api:
             yield f"key for {model.name}", partial(check_ready, model)
     if grid.config.budget.dollars is not None:
-        yield "budget", partial(refuse_unpriced, grid.config.budget, _sources(grid))
+        yield "budget", partial(refuse_unpriced, grid.config.budget, models)
     yield "sandbox and licence", lambda: choose_sandbox(grid).kind
 
 

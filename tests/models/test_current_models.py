@@ -156,3 +156,13 @@ def test_a_prompt_that_the_server_cut_is_an_error_and_is_not_cached(server, prov
         ask(server.settings(provider), LONG, tmp_path)
     assert (caught.value.status, caught.value.permanent) == ("prompt_cut", False)
     assert ask(server.settings(provider), LONG, tmp_path).text == "whole"
+
+
+@both
+def test_a_small_cut_is_told_from_a_prompt_that_happens_to_be_as_long_as_a_context(server, provider):
+    asked = question("word " * 2100)
+    server.script = lambda call: Say("answer", input_tokens=min(len(call.prompt.split()), 2048))
+    with pytest.raises(InfrastructureError, match="only 2,048 tokens"):
+        ask(server.settings(provider), asked)
+    server.script = lambda call: Say(call.prompt[-5:], input_tokens=len(call.prompt.split()) - 52)
+    assert ask(server.settings(provider), asked).text == "word "

@@ -5,9 +5,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from reloop.method import prompts
 from reloop.store.folder import Results
-from reloop.sweep.planning import grid
 from reloop.sweep.ray.sandboxes import RaySandboxes
 from reloop.sweep.running.streak import SAME_ERROR_LIMIT
 from tests.api_server import KEY, Fail
@@ -103,7 +101,7 @@ def test_a_model_too_large_for_the_licence_is_an_error_until_the_solver_changes(
     assert outcomes(out) == ["correct"]
 
 
-def test_a_run_that_conflicts_with_the_folder_is_refused_and_says_how(tmp_path, out, run, api, monkeypatch):
+def test_a_run_that_conflicts_with_the_folder_is_refused_and_says_how(tmp_path, out, run, api):
     method = tmp_path / "mine.yaml"
     method.write_text("generation: direct\nl2: none\n")
     command = [*api.arguments("openai"), benchmark(tmp_path, 2), f"ablation={method}"]
@@ -119,12 +117,6 @@ def test_a_run_that_conflicts_with_the_folder_is_refused_and_says_how(tmp_path, 
     refused("model.temperature was 0.0 and is now 0.5", "model.temperature=0.5")
     refused("timeout was 60.0 and is now 5.0", "sandbox.timeout=5")
     refused('name was "auto" and is now "highs"', "solver=highs")
-    with monkeypatch.context() as patch:
-        patch.setattr(prompts, "digest", lambda: "reworded")
-        refused('and is now "reworded"')
-    with monkeypatch.context() as patch:
-        patch.setattr(grid, "method_digest", lambda: "edited")
-        refused("method_source was")
     write_lines(tmp_path / "shop.jsonl", [problem(1), {**problem(2), "question": "Case 2: another text"}])
     refused("the text or data changed, or is gone, for problem 2")
     benchmark(tmp_path, 2)

@@ -38,19 +38,18 @@ class _Call:
 
 def estimate(grid: Grid, work: Sequence[Work]) -> dict[ModelSettings, Estimate]:
     """By the model that answers. A replay spends nothing, and replies already cached are not known."""
-    calls = dict.fromkeys(
-        (call, one.point.model.name, one.point.benchmark.name, one.item.problem.id, one.repeat)
-        for one in work
-        for call in _calls(one, grid.verifier(one.point) or one.point.model)
-    )
     totals: dict[ModelSettings, Estimate] = defaultdict(Estimate)
-    for call, *_ in calls:
-        if call.model.provider != "replay":
-            reply = call.reply * (_THINKING_FACTOR if call.model.vllm.thinking else 1)
-            total = totals[call.model]
-            total.calls += call.times
-            total.input_tokens += call.times * call.prompt
-            total.output_tokens += call.times * min(reply, call.model.max_tokens)
+    counted = set()
+    for one in work:
+        for call in _calls(one, grid.verifier(one.point) or one.point.model):
+            key = call, one.point.model.name, one.point.benchmark.name, one.item.problem.id, one.repeat
+            if call.model.provider != "replay" and key not in counted:
+                counted.add(key)
+                reply = call.reply * (_THINKING_FACTOR if call.model.vllm.thinking else 1)
+                total = totals[call.model]
+                total.calls += call.times
+                total.input_tokens += call.times * call.prompt
+                total.output_tokens += call.times * min(reply, call.model.max_tokens)
     return totals
 
 

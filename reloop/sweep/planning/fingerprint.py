@@ -3,12 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reloop import method
+from reloop import method, sandbox
+from reloop.method import prompts
 from reloop.method.problem import Problem
+from reloop.sandbox.settings import SandboxSettings
+from reloop.sandbox.source import source_digest
+
+_SANDBOX_SETTINGS = {"name", "own_licence", *(field.name for field in fields(SandboxSettings))}
 
 
 class Fingerprint(NamedTuple):
@@ -37,19 +42,39 @@ def problem_digest(problem: Problem) -> str:
     return digest([problem.text, json.dumps(problem.data), problem.prompt])
 
 
-@cache
-def method_digest() -> str:
-    """Someone who edits the verifier and runs again must not be shown the old one's rows."""
-    return digest([path.read_text("utf-8") for path in sorted(Path(method.__path__[0]).rglob("*.py"))])
+def shared_settings(settings: SandboxSettings) -> dict[str, Any]:
+    """What all the cells of a sweep have in common."""
+    source = source_digest(Path(method.__path__[0]))
+    return {"prompts": prompts.digest(), "method_source": source, "sandbox": sandbox.identity(settings)}
 
 
-def differences(stored: Any, asked: Any, path: str = "") -> Iterator[str]:
-    """Each setting that differs, in words."""
-    if isinstance(stored, dict) and isinstance(asked, dict):
-        for key in sorted(stored.keys() | asked.keys()):
-            yield from differences(stored.get(key), asked.get(key), f"{path}.{key}" if path else key)
-    elif stored != asked:
-        yield f"{path} was {_short(stored)} and is now {_short(asked)}"
+def version_of(settings: dict[str, Any]) -> dict[str, object]:
+    """The part of a cell's settings that no config sets: prompts, source and the versions of libraries."""
+    version = {}
+    for path, value in _flat(settings).items():
+        installed = path.startswith("sandbox.") and path.rpartition(".")[2] not in _SANDBOX_SETTINGS
+        if installed or path in ("prompts", "method_source"):
+            version[path] = value
+    return version
+
+
+def differences(stored: dict[str, Any], asked: dict[str, Any], upgraded: bool = False) -> Iterator[str]:
+    """Each setting that differs, in words. `upgraded` leaves out what another release differs in."""
+    before, now = _flat(stored), _flat(asked)
+    paths = before.keys() | now.keys()
+    if upgraded:
+        paths -= {*version_of(stored), *version_of(asked)}
+        paths -= {path for path in before.keys() ^ now.keys() if path.startswith(("method.", "sandbox."))}
+    for path in sorted(paths):
+        if before.get(path) != now.get(path):
+            yield f"{path} was {_short(before.get(path))} and is now {_short(now.get(path))}"
+
+
+def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for key, value in settings.items():
+        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
 
 
 def _short(value: Any) -> str:

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from reloop import sandbox
 from reloop.benchmarks.items import Benchmark, Item
 from reloop.benchmarks.load import load, select
 from reloop.config.settings import Point, SweepConfig
-from reloop.method import prompts
 from reloop.models.replay import Replay
 from reloop.models.settings import ModelSettings
-from reloop.store.cell import Cell
+from reloop.store.cell import Cell, CellName
 from reloop.store.location import without_keys
 from reloop.store.row import RowKey
-from reloop.sweep.planning.fingerprint import Fingerprint, digest, method_digest, problem_digest
+from reloop.sweep.planning.fingerprint import Fingerprint, digest, problem_digest, shared_settings, version_of
 
 
 @dataclass(frozen=True)
@@ -41,26 +39,25 @@ class Grid:
         self.out = without_keys(config.out)
         """The results folder as it is shown and recorded."""
         self.benchmarks = {settings.name: load(settings) for settings in config.benchmarks}
-        self.items = {
-            (name, item.problem.id): item for name, found in self.benchmarks.items() for item in found.items
-        }
+        self.items: dict[tuple[str, str], Item] = {}
+        for name, benchmark in self.benchmarks.items():
+            self.items |= {(name, item.problem.id): item for item in benchmark.items}
         self.identities = {model.name: _as_stored(model.identity()) for model in config.models}
         self._replays = {m.name: Replay(m.replay_path) for m in config.models if m.provider == "replay"}
         self._problems = {key: problem_digest(item.problem) for key, item in self.items.items()}
-        shared = {
-            "prompts": prompts.digest(),
-            "method_source": method_digest(),
-            "sandbox": sandbox.identity(config.sandbox),
-        }
+        shared = _as_stored(shared_settings(config.sandbox))
+        self.version = version_of(shared)
+        self.cells: dict[CellName, Cell] = {}
+        self._settings: dict[CellName, str] = {}
+        self.work: list[Work] = []
         chosen = select(list(self.benchmarks.values()), config.limit, config.ids)
-        cells = [self._cell(point, chosen[point.benchmark.name], shared) for point in config.grid]
-        self.cells = {cell.name: cell for cell in cells}
-        self._settings = {cell.name: digest({**cell.settings, "model": None}) for cell in cells}
-        self.work = [
-            Work(point, self.items[key[1], key[3]], key[4], str(self.fingerprint(key)))
-            for point, cell in zip(config.grid, cells, strict=True)
-            for key in cell.row_keys()
-        ]
+        for point in config.grid:
+            cell = self._cell(point, chosen[point.benchmark.name], shared)
+            self.cells[cell.name] = cell
+            self._settings[cell.name] = digest({**cell.settings, "model": None})
+            for key in cell.row_keys():
+                item = self.items[cell.benchmark, key[3]]
+                self.work.append(Work(point, item, key[4], str(self.fingerprint(key))))
 
     def fingerprint(self, key: RowKey) -> Fingerprint:
         """A part is empty where this sweep does not have the row's benchmark, model or cell."""
@@ -77,11 +74,14 @@ class Grid:
         """The separate verifier, where the point has a use for one."""
         return self.config.verifier if point.method.l2 != "none" else None
 
-    def models_for(self, work: Sequence[Work]) -> tuple[list[ModelSettings], ModelSettings | None]:
-        """The models that this work needs, and the verifier if it needs that."""
-        models = {one.point.model.name: one.point.model for one in work}
-        verified = any(self.verifier(one.point) for one in work)
-        return list(models.values()), self.config.verifier if verified else None
+    def models_for(self, work: Sequence[Work]) -> list[ModelSettings]:
+        """The models that this work needs, and then the verifier if it needs that."""
+        models = list({one.point.model.name: one.point.model for one in work}.values())
+        verifier = self.verifier_for(work)
+        return [*models, verifier] if verifier and verifier not in models else models
+
+    def verifier_for(self, work: Sequence[Work]) -> ModelSettings | None:
+        return self.config.verifier if any(self.verifier(one.point) for one in work) else None
 
     def _cell(self, point: Point, items: tuple[Item, ...], shared: dict[str, Any]) -> Cell:
         settings = {"model": self.identities[point.model.name], "method": asdict(point.method), **shared}

@@ -5,42 +5,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from reloop.errors import InputError
-from reloop.store.cell import Cell
+from reloop.store.cell import Cell, CellName
 from reloop.store.location import Location
 from reloop.store.row import Row, RowKey
 from reloop.store.writer import Writer, stored
-from reloop.sweep.planning.fingerprint import Fingerprint, differences
+from reloop.sweep.planning.fingerprint import Fingerprint, differences, version_of
 from reloop.sweep.planning.grid import Grid, Work, covering
+from reloop.sweep.planning.upgrade import outdated
 from reloop.sweep.running.rows import Scorer
+from reloop.terminal import notice
 
 _NAMED_AT_MOST = 8
+_UNEXPLAINED = "its rows were made under other settings"
 
 
 def work_left(grid: Grid) -> list[Work]:
     """What the grid's folder still lacks, found without writing to it."""
     cells, rows = stored(Location(grid.config.out))
     _refuse_conflicts(grid, cells, rows)
-    return remaining(grid, {row.key: row for row in rows})
-
-
-def _refuse_conflicts(grid: Grid, cells: Iterable[Cell], rows: Iterable[Row]) -> None:
-    """A name keeps its meaning in a folder. An `error` row holds no answer, so it binds nothing."""
-    answered = defaultdict(list)
-    for row in rows:
-        if row.outcome != "error":
-            answered[row.key[:3]].append(row)
-    found = dict.fromkeys(
-        conflict
-        for cell in cells
-        if cell.name in answered
-        for conflict in _conflicts(grid, cell, answered[cell.name])
-    )
-    if found:
-        listed = "".join(f"\n  {conflict}" for conflict in list(found)[:_NAMED_AT_MOST])
-        raise InputError(
-            f"{grid.out} holds results that this run conflicts with:{listed}\n"
-            "Nothing was changed. Pass another folder as out=FOLDER; cached replies will be reused."
-        )
+    old = outdated(grid, cells, rows)
+    return remaining(grid, {row.key: row for row in rows if row.key not in old})
 
 
 def remaining(grid: Grid, rows: Mapping[RowKey, Row]) -> list[Work]:
@@ -49,22 +33,50 @@ def remaining(grid: Grid, rows: Mapping[RowKey, Row]) -> list[Work]:
     return [work for work in grid.work if work.key not in rows] + again
 
 
-def adopt(grid: Grid, writer: Writer, scorer: Scorer) -> int:
-    """Make the folder this grid's, and return how many of its rows had to be scored again."""
+def adopt(grid: Grid, writer: Writer, scorer: Scorer) -> None:
+    """Make the folder this grid's, and tell the user what that changed."""
     _refuse_conflicts(grid, writer.cells.values(), writer.rows.values())
+    if old := outdated(grid, writer.cells.values(), writer.rows.values()):
+        copy = writer.keep_copy()
+        writer.discard(old)
+        notice(
+            f"ReLoop or a solver has changed, so {len(old):,} stored rows were moved to {copy}. Their "
+            "programs run again from the stored replies; a model is asked only where a prompt is new."
+        )
+        if others := old - {work.key for work in grid.work}:
+            notice(
+                f"{len(others):,} of them are not in this command; the command that made them renews them."
+            )
     if stale_errors := [key for key, row in writer.rows.items() if _changed_parts(grid, row)]:
-        for key in stale_errors:
-            writer.discard(key)
-        writer.publish()
+        writer.discard(stale_errors)
     rescored = 0
     for row in list(writer.rows.values()):
         item = grid.items.get((row.benchmark, row.problem_id))
         if item and (row.label, row.family, row.archetype) != (item.label, item.family, item.archetype):
             writer.revise(scorer.scored(row, item))
             rescored += 1
+    if rescored:
+        notice(f"Labels have changed: scored {rescored:,} stored row{'s' * (rescored > 1)} again.")
     writer.declare(_merged_cells(grid, writer.cells))
     writer.publish()
-    return rescored
+
+
+def _refuse_conflicts(grid: Grid, cells: Iterable[Cell], rows: Iterable[Row]) -> None:
+    """A name keeps its meaning in a folder. An `error` row holds no answer, so it binds nothing."""
+    answered = defaultdict(list)
+    for row in rows:
+        if row.outcome != "error":
+            answered[row.key[:3]].append(row)
+    conflicts: list[str] = []
+    for cell in cells:
+        if cell.name in answered:
+            conflicts += _conflicts(grid, cell, answered[cell.name])
+    if conflicts:
+        listed = "\n  ".join(list(dict.fromkeys(conflicts))[:_NAMED_AT_MOST])
+        raise InputError(
+            f"{grid.out} holds results that this run conflicts with:\n  {listed}\n"
+            "Nothing was changed. Pass another folder as out=FOLDER; cached replies will be reused."
+        )
 
 
 def _runs_again(row: Row, work: Work) -> bool:
@@ -72,39 +84,39 @@ def _runs_again(row: Row, work: Work) -> bool:
 
 
 def _changed_parts(grid: Grid, row: Row) -> set[str]:
-    parts = zip(
-        Fingerprint._fields, Fingerprint.parse(row.fingerprint), grid.fingerprint(row.key), strict=True
-    )
-    return {name for name, before, asked in parts if asked and asked != before}
+    before, asked = Fingerprint.parse(row.fingerprint), grid.fingerprint(row.key)
+    return {part for part in Fingerprint._fields if getattr(asked, part) not in ("", getattr(before, part))}
 
 
 def _conflicts(grid: Grid, cell: Cell, rows: list[Row]) -> Iterator[str]:
+    upgraded = version_of(cell.settings) != grid.version
     changed = defaultdict(list)
     for row in rows:
         for part in _changed_parts(grid, row):
             changed[part].append(row.problem_id)
-    if ids := changed["problem"]:
-        yield f"benchmark {cell.benchmark}: the text or data changed, or is gone, for {_problems(ids)}"
-    if (ids := changed["model"]) and cell.replay and grid.identities[cell.model]["provider"] == "replay":
-        yield f"model {cell.model}: the replay file has other replies for {_problems(ids)}"
-    elif ids:
-        yield from _named(
-            f"model {cell.model}", cell.settings.get("model"), grid.identities[cell.model], "model"
+    if changed["problem"]:
+        problems = _problems(changed["problem"])
+        yield f"benchmark {cell.benchmark}: the text or data changed, or is gone, for {problems}"
+    if changed["model"] and cell.replay and grid.identities[cell.model]["provider"] == "replay":
+        yield f"model {cell.model}: the replay file has other replies for {_problems(changed['model'])}"
+    elif changed["model"]:
+        found = list(
+            differences({"model": cell.settings.get("model")}, {"model": grid.identities[cell.model]})
         )
+        yield from (f"model {cell.model}: {difference}" for difference in found or [_UNEXPLAINED])
+    found = []
     if changed["settings"]:
         before, asked = ({**one.settings, "model": None} for one in (cell, grid.cells[cell.name]))
-        yield from _named(f"ablation {cell.ablation}", before, asked)
+        found = list(differences(before, asked, upgraded)) or ([] if upgraded else [_UNEXPLAINED])
     for namesake in grid.cells.values():
         if namesake.ablation == cell.ablation and namesake.name != cell.name:
-            # Each model has its own template under one ablation.
-            before, asked = ({**one.settings["method"], "template": None} for one in (cell, namesake))
-            for difference in differences(before, asked, "method"):
-                yield f"ablation {cell.ablation}: {difference}"
+            found += differences(_method(cell), _method(namesake), upgraded)
+    yield from (f"ablation {cell.ablation}: {difference}" for difference in found)
 
 
-def _named(subject: str, before: object, asked: object, path: str = "") -> Iterator[str]:
-    for difference in list(differences(before, asked, path)) or ["its rows were made under other settings"]:
-        yield f"{subject}: {difference}"
+def _method(cell: Cell) -> dict[str, object]:
+    """Without the template, as each model has its own under one ablation."""
+    return {"method": {**cell.settings["method"], "template": None}}
 
 
 def _problems(ids: list[str]) -> str:
@@ -113,7 +125,7 @@ def _problems(ids: list[str]) -> str:
     return f"problem{'s' * (len(ids) > 1)} {', '.join(ids[:_NAMED_AT_MOST])}{more}"
 
 
-def _merged_cells(grid: Grid, before: Mapping[tuple[str, str, str], Cell]) -> Iterator[Cell]:
+def _merged_cells(grid: Grid, before: Mapping[CellName, Cell]) -> Iterator[Cell]:
     """A smaller run hides nothing that an earlier one asked for."""
     for name, cell in {**before, **grid.cells}.items():
         if benchmark := grid.benchmarks.get(cell.benchmark):

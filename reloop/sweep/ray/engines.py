@@ -59,7 +59,7 @@ class Engines:
             reservation = await self._reserved()
             actor = launch(EngineActor, self.settings, **reservation.placement(replica))
             try:
-                await reservation.patiently(actor.ready.remote())  # Its node may have been lost.
+                await reservation.wait_for(actor.ready.remote())  # Its node may have been lost.
             except BaseException:
                 ray.kill(actor)
                 raise

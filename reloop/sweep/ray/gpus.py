@@ -4,15 +4,15 @@ import asyncio
 import os
 import time
 from collections import Counter
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Iterator
 from typing import Any
 
-import ray
 from ray.util import placement_group, placement_group_table, remove_placement_group
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from reloop.errors import InputError, SetupError
 from reloop.models.settings import ModelSettings
+from reloop.sweep.ray.start import live_nodes
 
 WAIT_VARIABLE = "RELOOP_GPU_WAIT"
 """Seconds that GPU nodes may take to join. Ray does not tell a job how far its cluster can grow."""
@@ -33,18 +33,19 @@ def refuse_unplaceable(model: ModelSettings, verifier: ModelSettings | None = No
 
 def fits(models: Iterable[ModelSettings], nodes: Iterable[int]) -> bool:
     """Whether all replicas fit at once, each within one node."""
-    widths = [
-        model.vllm.tensor_parallel for model in models if model.gpus for _ in range(model.vllm.replicas)
-    ]
-    layouts = {tuple(sorted(nodes))}
-    for width in widths:
-        layouts = {
-            tuple(sorted((*layout[:index], free - width, *layout[index + 1 :])))
-            for layout in layouts
-            for free, index in {free: index for index, free in enumerate(layout)}.items()
-            if free >= width
-        }
+    layouts = {tuple(sorted(nodes))}  # Each way that the free GPUs may be spread over the nodes.
+    for model in models:
+        for _ in range(model.vllm.replicas if model.gpus else 0):
+            layouts = set(_after_placing(model.vllm.tensor_parallel, layouts))
     return bool(layouts)
+
+
+def _after_placing(gpus: int, layouts: Iterable[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
+    for layout in layouts:
+        for free in set(layout):
+            if free >= gpus:
+                index = layout.index(free)
+                yield tuple(sorted((*layout[:index], free - gpus, *layout[index + 1 :])))
 
 
 class Reservation:
@@ -67,10 +68,10 @@ class Reservation:
 
     async def granted(self) -> None:
         if not self._granted:
-            await self.patiently(self._group.ready())
+            await self.wait_for(self._group.ready())
             self._granted = True
 
-    async def patiently(self, placed: Awaitable[object]) -> None:
+    async def wait_for(self, placed: Awaitable[object]) -> None:
         """Wait as long as other models hold the GPUs, but not for ever for GPUs that do not exist."""
         waiting = asyncio.ensure_future(placed)
         last_fitted = time.monotonic()
@@ -94,8 +95,7 @@ class Reservation:
 
 
 def _gpus_by_node() -> Counter[str]:
-    alive = (node for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
-    return +Counter({node["NodeID"]: int(node["Resources"].get("GPU", 0)) for node in alive})
+    return +Counter({node["NodeID"]: int(node["Resources"].get("GPU", 0)) for node in live_nodes()})
 
 
 def _wait_for_nodes() -> int:

@@ -15,7 +15,7 @@ from reloop.errors import InfrastructureError, ReLoopError, SetupError
 from reloop.method.execution import Executions, Job
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sweep.ray import worker
-from reloop.sweep.ray.start import cluster_address
+from reloop.sweep.ray.start import cluster_address, live_nodes
 from reloop.sweep.running.sharing import SharedJobs
 from reloop.terminal import notice
 
@@ -34,12 +34,12 @@ class RaySandboxes:
         self._terms = worker.Terms(_portable(settings), run_id, identity)
         self._task = ray.remote(max_retries=0, **_reservation(settings))(worker.run_job)
         self.shared = SharedJobs(self._run)
-        self._disturbed = False
+        self._interrupted = False
         self._cancelled: list[Any] = []
 
     def clean_up(self) -> None:
         """Remove any container whose task was cut short."""
-        if self.kind == "docker" and self._disturbed:
+        if self.kind == "docker" and self._interrupted:
             ray.wait(self._cancelled, num_returns=len(self._cancelled), timeout=_CLEAN_UP_SECONDS)
             time.sleep(_CREATION_SECONDS)
             remove_containers([self._terms.run_id])
@@ -51,7 +51,7 @@ class RaySandboxes:
             except InfrastructureError as error:
                 if error.permanent:
                     raise
-                self._disturbed = True
+                self._interrupted = True
             await asyncio.sleep(seconds)
         return await self._try(job)
 
@@ -60,7 +60,7 @@ class RaySandboxes:
         try:
             result, node = await task
         except asyncio.CancelledError:
-            self._disturbed = True
+            self._interrupted = True
             self._cancelled.append(task)
             ray.cancel(task, force=True)
             raise
@@ -96,13 +96,11 @@ def remove_containers(run_ids: list[str]) -> None:
         worker.remove_containers(run_ids)
         return
     remove = ray.remote(num_cpus=0)(worker.remove_containers)
-    tasks = [
-        remove.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)).remote(
-            run_ids
-        )
-        for node in _nodes()
-        if node["Resources"].get("CPU")
-    ]
+    tasks = []
+    for node in live_nodes():
+        if node["Resources"].get("CPU"):
+            there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+            tasks.append(remove.options(scheduling_strategy=there).remote(run_ids))
     ray.wait(tasks, num_returns=len(tasks), timeout=_CLEAN_UP_SECONDS)
 
 
@@ -112,14 +110,10 @@ def _portable(settings: SandboxSettings) -> SandboxSettings:
     return replace(settings, licence=licence, base_image=sandbox.versions(settings).get("base_image"))
 
 
-def _nodes() -> list[dict[str, Any]]:
-    return [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-
-
 def _reservation(settings: SandboxSettings) -> dict[str, Any]:
     """Ray sees neither a container's CPU nor its memory, so each task reserves them."""
     cpus, memory = settings.threads, settings.memory_mb * 2**20
-    offers = [(node["Resources"].get("CPU", 0), node["Resources"].get("memory", 0)) for node in _nodes()]
+    offers = [(node["Resources"].get("CPU", 0), node["Resources"].get("memory", 0)) for node in live_nodes()]
     if not any(has_cpus >= cpus and has_memory >= memory for has_cpus, has_memory in offers):
         if cluster_address() is None:  # No larger node will come, so sandboxes take this one in turn.
             cpus, memory = min(cpus, offers[0][0]), min(memory, offers[0][1])

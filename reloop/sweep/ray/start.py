@@ -49,6 +49,12 @@ def cluster_address() -> str | None:
     return address if address not in ("", "local") and "://" not in address else None
 
 
+def live_nodes() -> list[dict[str, Any]]:
+    import ray
+
+    return [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+
+
 def safe_environment(home: Path) -> dict[str, str]:
     """Prepare `home`, and return the variables to add to the environment of `ray start`.
 

@@ -15,6 +15,7 @@ from reloop.store.row import Row
 from reloop.store.story import Story
 from reloop.store.writer import Writer
 from reloop.sweep.planning.grid import Grid, Work
+from reloop.sweep.planning.upgrade import EarlierReplies, reusing
 from reloop.sweep.ray.hosts import Hosts
 from reloop.sweep.ray.sandboxes import ItemSandbox, RaySandboxes
 from reloop.sweep.running.budget import BudgetSpent
@@ -33,6 +34,7 @@ class ItemRunner:
     writer: Writer
     scorer: Scorer
     progress: Progress
+    earlier: EarlierReplies
     budget_spent: bool = False
     stopped_early: list[str] = field(default_factory=list)
     _scoring: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -91,13 +93,14 @@ class ItemRunner:
         self, work: Work, sandbox: ItemSandbox, steps: list[Step]
     ) -> Trace | InfrastructureError:
         verifier = self.grid.verifier(work.point)
+        replies = await asyncio.to_thread(self.earlier.read, work.key)
         try:
             return await solve(
                 work.item.problem,
                 work.point.method,
-                self.hosts.model(work.point.model),
+                reusing(replies, work.point.model, self.hosts.model(work.point.model)),
                 sandbox,
-                verifier=self.hosts.model(verifier) if verifier else None,
+                verifier=reusing(replies, verifier, self.hosts.model(verifier)) if verifier else None,
                 repeat=work.repeat,
                 journal=steps,
             )
@@ -113,7 +116,7 @@ async def together(awaitables: Iterable[Awaitable[T]]) -> list[T]:
     """Run all at once. The first fault ends the others, and is raised as itself, not in a group."""
     tasks = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
     try:
-        if tasks:
+        if tasks:  # Not `gather`, which would cancel the tasks once more while they clean up.
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
             for task in done:
                 task.result()

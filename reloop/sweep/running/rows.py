@@ -21,7 +21,7 @@ def unscored_row(
     work: Work, result: Trace | InfrastructureError, steps: Sequence[Step], verifier: ModelSettings | None
 ) -> Row:
     model = work.point.model
-    usage = _by_stage([used for step in steps for used in _usage(step, model, verifier or model)])
+    usage = _usage_by_stage(steps, model, verifier or model)
     reviews = [step for step in steps if isinstance(step, Review)]
     verdicts = [step.verdict for step in steps if isinstance(step, Repair)]
     runs = [step for step in steps if isinstance(step, Run)]
@@ -39,8 +39,7 @@ def unscored_row(
         input_tokens=sum(stage.input_tokens for stage in usage),
         output_tokens=sum(stage.output_tokens for stage in usage),
         cost=sum(costs) if costs else model.prices.cost(0, 0),
-        solver_calls=sum(run.execution.solves for run in runs)
-        + sum(probe.solves for review in reviews for probe in review.probes),
+        solver_calls=sum(run.execution.solves for run in runs) + sum(map(_solves, reviews)),
         replay=model.provider == "replay",
         fingerprint=work.fingerprint,
         sampling=_sampling(steps),
@@ -76,6 +75,10 @@ def _sampling(steps: Sequence[Step]) -> str | None:
     return None
 
 
+def _solves(review: Review) -> int:
+    return sum(probe.solves for probe in review.probes)
+
+
 def _usage(step: Step, model: ModelSettings, verifier: ModelSettings) -> Iterator[StageUsage]:
     if isinstance(step, Call):
         prices = (verifier if step.stage in _VERIFIER_STAGES else model).prices
@@ -87,10 +90,11 @@ def _usage(step: Step, model: ModelSettings, verifier: ModelSettings) -> Iterato
         yield StageUsage("l2", len(step.probes), seconds=sum(probe.seconds for probe in step.probes))
 
 
-def _by_stage(usage: list[StageUsage]) -> list[StageUsage]:
+def _usage_by_stage(steps: Sequence[Step], model: ModelSettings, verifier: ModelSettings) -> list[StageUsage]:
     stages = defaultdict(list)
-    for used in usage:
-        stages[used.stage].append(used)
+    for step in steps:
+        for used in _usage(step, model, verifier):
+            stages[used.stage].append(used)
     return [
         StageUsage(
             stage,

@@ -11,8 +11,10 @@ from typing import Any
 from reloop.errors import SetupError
 from reloop.models.cache import Spend
 from reloop.sandbox.settings import SandboxSettings
+from reloop.store.folder import Results
 from reloop.store.writer import Writer
 from reloop.sweep.planning.grid import Grid, Work
+from reloop.sweep.planning.upgrade import EarlierReplies
 from reloop.sweep.ray.hosts import Hosts
 from reloop.sweep.ray.sandboxes import RaySandboxes, remove_containers
 from reloop.sweep.ray.start import running_ray
@@ -41,7 +43,7 @@ class Session:
     def run(self, work: Sequence[Work]) -> None:
         run_id = new_run_id()
         record = run_record(run_id, self.grid, self.settings)
-        killed = [run for run in self.writer.runs() if not run["ended"]]
+        killed = [run for run in Results(self.writer.location).runs() if not run["ended"]]
         self.writer.record_run(run_id, record)
         with running_ray():
             remove_containers([run["id"] for run in killed if run["sandbox"]["kind"] == "docker"])
@@ -75,12 +77,13 @@ class Session:
 
     async def _run_items(self, work: Sequence[Work], sandboxes: RaySandboxes) -> None:
         config = self.grid.config
-        models, verifier = self.grid.models_for(work)
+        models, verifier = self.grid.models_for(work), self.grid.verifier_for(work)
+        earlier = EarlierReplies(self.grid, self.writer.location)
         hosts = Hosts(models, config.cache, verifier, gate=Allowance(config.budget).gate)
         self.spent = hosts.spent
         async with hosts, aclosing(sandboxes.shared.in_flight):
             with Progress(len(work)) as progress:
-                runner = ItemRunner(self.grid, hosts, sandboxes, self.writer, self.scorer, progress)
+                runner = ItemRunner(self.grid, hosts, sandboxes, self.writer, self.scorer, progress, earlier)
                 await runner.run(work)
         self.budget_spent, self.stopped_early = runner.budget_spent, runner.stopped_early
 

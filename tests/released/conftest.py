@@ -1,0 +1,3 @@
+from tests.sweep.conftest import shared_ray
+
+__all__ = ["shared_ray"]
