@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bench.measurement import CannotMeasure
-from reloop.method.execution import Job, Probe
+from reloop.runner.job import Job, Probe
 
 THROUGH_MPS = """
 import gurobipy, highspy

@@ -10,11 +10,27 @@ if TYPE_CHECKING:
         Finding,
         ReLoopError,
         Result,
+        Solved,
+        Stage,
+        Workbench,
+        find_program,
         solve,
         verify,
     )
 
-__all__ = ["Check", "Coverage", "Finding", "ReLoopError", "Result", "solve", "verify"]
+__all__ = [
+    "Check",
+    "Coverage",
+    "Finding",
+    "ReLoopError",
+    "Result",
+    "Solved",
+    "Stage",
+    "Workbench",
+    "find_program",
+    "solve",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> object:

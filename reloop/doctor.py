@@ -20,9 +20,9 @@ from reloop.config import axes
 from reloop.config.settings import SweepConfig
 from reloop.config.sources import shipped_names
 from reloop.errors import InfrastructureError, SetupError
-from reloop.method.execution import Job
 from reloop.models.keys import find_key
 from reloop.models.settings import ModelSettings
+from reloop.runner.job import Job
 from reloop.sandbox import choice, image
 from reloop.sandbox.settings import Kind, SandboxSettings
 

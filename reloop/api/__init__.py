@@ -14,11 +14,27 @@ from reloop.api.verifying import verified
 from reloop.config import load_single
 from reloop.errors import InputError, ReLoopError
 from reloop.inputs import MAX_PROBLEM, MAX_PROGRAM, check_data, read_text, too_large
-from reloop.method.execution import Job
+from reloop.method.checks.structure import Solved
 from reloop.method.findings import Check, Finding
 from reloop.method.problem import Problem
+from reloop.method.replies import find_program
+from reloop.method.stage import Stage
+from reloop.method.workbench import Workbench
+from reloop.runner.job import Job
 
-__all__ = ["Check", "Coverage", "Finding", "ReLoopError", "Result", "solve", "verify"]
+__all__ = [
+    "Check",
+    "Coverage",
+    "Finding",
+    "ReLoopError",
+    "Result",
+    "Solved",
+    "Stage",
+    "Workbench",
+    "find_program",
+    "solve",
+    "verify",
+]
 
 
 def verify(

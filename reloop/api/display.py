@@ -8,8 +8,8 @@ from typing import get_args
 from rich.text import Text
 
 from reloop.api.result import Result
+from reloop.method.checks.wording import counted, listed
 from reloop.method.findings import Severity
-from reloop.method.verifier.places import counted, listed
 from reloop.terminal import console, inert
 
 _STYLES = {

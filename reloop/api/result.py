@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reloop.method.expectations import parameter_paths
+from reloop.method.checks.expectations import parameter_paths
 from reloop.method.findings import Finding
 from reloop.method.program import Program
 

@@ -7,15 +7,15 @@ from reloop.api.result import Result, result_of
 from reloop.api.solving import workbench
 from reloop.config.settings import SingleConfig
 from reloop.errors import InputError
-from reloop.method.execution import Job, Sandbox
-from reloop.method.expectations import expectations, parameter_paths
+from reloop.method.checks.expectations import expectations, parameter_paths
+from reloop.method.checks.tester import execution_findings
+from reloop.method.checks.threshold import ThresholdTester
+from reloop.method.checks.trace import TraceTester
 from reloop.method.findings import Check, Finding
 from reloop.method.problem import Problem
 from reloop.method.program import Program
 from reloop.method.settings import Method
-from reloop.method.tester import execution_findings
-from reloop.method.threshold import ThresholdTester
-from reloop.method.verifier import TraceTester
+from reloop.runner.job import Job, Sandbox
 from reloop.sandbox import LocalSandbox, select
 
 MOST_CHECKS = 200
@@ -30,21 +30,27 @@ async def verified(
         if config.model or config.verifier:
             raise InputError("a model is only used to read the problem's text: pass --problem too")
         sandbox = LocalSandbox(select(config.sandbox))
-        return await _tested(await _run(job, sandbox), checks, config.method, sandbox)
+        return await _tested(await _run(job, sandbox), checks, config.method, sandbox, "")
     async with workbench(problem, config) as bench:
         program = await _run(job, bench.sandbox)
         listed = await expectations(bench, program) if program.result.solved else ()
-        return await _tested(program, (*checks, *listed), config.method, bench.sandbox)
+        return await _tested(program, (*checks, *listed), config.method, bench.sandbox, problem.text)
 
 
 async def _run(job: Job, sandbox: Sandbox) -> Program:
     return Program(job.code, job.data, (await sandbox.run(job)).base, job.files)
 
 
-async def _tested(program: Program, checks: Sequence[Check], method: Method, sandbox: Sandbox) -> Result:
+async def _tested(
+    program: Program, checks: Sequence[Check], method: Method, sandbox: Sandbox, text: str
+) -> Result:
     findings = list(execution_findings(program.result, method))
     if program.result.solved and method.l2 != "none":
-        tester = (TraceTester if method.l2 == "trace" else ThresholdTester)(method, sandbox)
+        tester = (
+            TraceTester(method, sandbox, text=text)
+            if method.l2 == "trace"
+            else ThresholdTester(method, sandbox)
+        )
         unexpected = [Check(path) for path in parameter_paths(program)[:MOST_CHECKS]]
         tested = await tester.test(program, checks or unexpected)
         findings += tested.findings if checks else map(_softened, tested.findings)

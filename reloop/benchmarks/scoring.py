@@ -6,7 +6,7 @@ from typing import Literal
 from reloop.benchmarks.items import Label
 from reloop.errors import InputError
 from reloop.inputs import nearest
-from reloop.method.execution import NO_OPTIMUM
+from reloop.runner.job import NO_OPTIMUM
 
 Score = Literal["correct", "wrong", "failed", "unscored"]
 

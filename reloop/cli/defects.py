@@ -20,6 +20,10 @@ def defects(
         int | None, typer.Option(min=1, metavar="N", help="The first N programs of each.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For the draw of faults.")] = 0,
+    harms: Annotated[
+        int,
+        typer.Option(min=0, max=8, metavar="N", help="Kinds of harmful repair to try on each found fault."),
+    ] = 1,
     trace_only: Annotated[
         bool, typer.Option("--trace-only", help="Leave out the slow threshold testers.")
     ] = False,
@@ -34,7 +38,7 @@ def defects(
 
     settings = [word for word in arguments or [] if "=" in word and not Path(word).is_dir()]
     config = load_single(settings)
-    design = design_of(config, faults, trace_only, per_program, seed)
+    design = design_of(config, faults, trace_only, per_program, seed, harms)
     figures = run([word for word in arguments or [] if word not in settings], limit, design, config)
     if as_json:
         print(json.dumps(figures, indent=2))

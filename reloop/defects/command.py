@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from reloop.config.settings import SingleConfig
 from reloop.defects.inject import Kind
-from reloop.defects.study import Design, Outcome, study
+from reloop.defects.study import Design, Studied, study
 from reloop.defects.subjects import Subject, retail_subjects, sweep_subjects
 from reloop.defects.tally import tally
 from reloop.defects.testers import testers
@@ -20,7 +20,7 @@ _LINE_SECONDS = 15
 
 
 def design_of(
-    config: SingleConfig, kinds: str, trace_only: bool, per_program: int | None, seed: int
+    config: SingleConfig, kinds: str, trace_only: bool, per_program: int | None, seed: int, harms: int
 ) -> Design:
     if config.model or config.verifier:
         raise InputError("the defect study asks no model; leave model= out")
@@ -29,7 +29,12 @@ def design_of(
         raise InputError(f"unknown fault {unknown[0]!r}. {nearest(unknown[0], get_args(Kind))}")
     names = ("trace",) if trace_only else tuple(testers(config.method, LocalSandbox(config.sandbox)))
     return Design(
-        config.method, tuple(kind for kind in get_args(Kind) if kind in wanted), names, per_program, seed
+        config.method,
+        tuple(kind for kind in get_args(Kind) if kind in wanted),
+        names,
+        per_program,
+        seed,
+        harms,
     )
 
 
@@ -43,10 +48,10 @@ def run(sources: Sequence[str], limit: int | None, design: Design, config: Singl
     return tally(asyncio.run(_study_all(subjects, design, sandbox)), design)
 
 
-async def _study_all(subjects: list[Subject], design: Design, sandbox: LocalSandbox) -> list[Outcome]:
+async def _study_all(subjects: list[Subject], design: Design, sandbox: LocalSandbox) -> list[Studied]:
     cores = asyncio.Semaphore(max((os.cpu_count() or 1) // sandbox.settings.threads, 1))
 
-    async def in_turn(subject: Subject) -> Outcome:
+    async def in_turn(subject: Subject) -> Studied:
         async with cores:
             return await study(subject, design, sandbox)
 

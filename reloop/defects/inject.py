@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reloop.method.program import Program
-from reloop.method.syntax import Source, parse
+from reloop.method.program.syntax import Source, parse
 
 Kind = Literal["constraint", "structure", "term", "sense", "hardcoded"]
 """`constraint` drops one that an expected parameter reaches, and `structure` any other."""
@@ -16,18 +16,18 @@ _FLIPPED = {ast.LtE: ast.GtE, ast.GtE: ast.LtE}
 
 
 @dataclass(frozen=True)
-class Fault:
+class Defect:
     kind: Kind
     line: int
     code: str
 
 
-def faults(program: Program, reached_lines: set[int], keys: set[str]) -> list[Fault]:
+def faults(program: Program, reached_lines: set[int], keys: set[str]) -> list[Defect]:
     """`reached_lines` are those that expected parameters reach, and `keys` their keys in `data`."""
     nodes, source = list(ast.walk(parse(program.code) or ast.Module([], []))), Source(program.code)
     found = [
         *_dropped_constraints(nodes, source, reached_lines),
-        *(Fault("term", term.lineno, _replaced(source, {term: "0"})) for term in _terms(nodes)),
+        *(Defect("term", term.lineno, _replaced(source, {term: "0"})) for term in _terms(nodes)),
         *_flipped_senses(nodes, source),
         *_hard_coded(nodes, source, {key: part for key, part in (program.data or {}).items() if key in keys}),
     ]
@@ -47,19 +47,19 @@ def _calls(nodes: list[ast.AST], names: tuple[str, ...]) -> list[ast.Call]:
     ]
 
 
-def _dropped_constraints(nodes: list[ast.AST], source: Source, reached_lines: set[int]) -> Iterator[Fault]:
+def _dropped_constraints(nodes: list[ast.AST], source: Source, reached_lines: set[int]) -> Iterator[Defect]:
     for call in _calls(nodes, _ADDERS):
         kind: Kind = "constraint" if call.lineno in reached_lines else "structure"
-        yield Fault(kind, call.lineno, _replaced(source, {call: "None"}))
+        yield Defect(kind, call.lineno, _replaced(source, {call: "None"}))
 
 
-def _flipped_senses(nodes: list[ast.AST], source: Source) -> Iterator[Fault]:
+def _flipped_senses(nodes: list[ast.AST], source: Source) -> Iterator[Defect]:
     for call in _calls(nodes, _ADDERS):
         first = call.args[0] if call.args else None
         relation = first.elt if isinstance(first, ast.GeneratorExp) else first
         if isinstance(relation, ast.Compare) and (flipped := _FLIPPED.get(type(relation.ops[0]))):
             turned = ast.unparse(ast.Compare(relation.left, [flipped()], relation.comparators[:1]))
-            yield Fault("sense", call.lineno, _replaced(source, {relation: turned}))
+            yield Defect("sense", call.lineno, _replaced(source, {relation: turned}))
 
 
 def _terms(nodes: list[ast.AST]) -> list[ast.expr]:
@@ -94,10 +94,10 @@ def _values(name: str, nodes: list[ast.AST]) -> Iterator[ast.expr]:
                 yield node.value
 
 
-def _hard_coded(nodes: list[ast.AST], source: Source, values: dict[str, object]) -> Iterator[Fault]:
+def _hard_coded(nodes: list[ast.AST], source: Source, values: dict[str, object]) -> Iterator[Defect]:
     lookups = [node for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)]
     for key, value in values.items():
         own: list[ast.expr] = [node for node in lookups if ast.unparse(node) == f"data[{key!r}]"]
         if own:
             line = min(node.lineno for node in own)
-            yield Fault("hardcoded", line, _replaced(source, dict.fromkeys(own, ascii(value))))
+            yield Defect("hardcoded", line, _replaced(source, dict.fromkeys(own, ascii(value))))

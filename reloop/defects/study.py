@@ -5,17 +5,18 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from reloop.defects.inject import Fault, Kind, faults
+from reloop.defects.harm import HARMS, harmful
+from reloop.defects.inject import Defect, Kind, faults
 from reloop.defects.subjects import Subject, used_parameters
 from reloop.defects.testers import testers
 from reloop.errors import InfrastructureError
-from reloop.method.execution import Execution, Job, Sandbox
+from reloop.method.checks.tester import Tested, Tester
 from reloop.method.findings import Check, warnings
 from reloop.method.program import Program
-from reloop.method.repair import regression
-from reloop.method.safety import violation
+from reloop.method.repair.loop import regression
+from reloop.method.repair.safety import violation
 from reloop.method.settings import Method
-from reloop.method.tester import Tested, Tester
+from reloop.runner.job import Execution, Job, Sandbox
 
 _SAME = 1e-6
 
@@ -28,6 +29,8 @@ class Design:
     per_program: int | None = None
     """Most faults in one program, drawn at random."""
     seed: int = 0
+    harms: int = 1
+    """Kinds of harmful repair to try on each fault that is found, drawn at random."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,12 @@ class Injected:
     """By tester."""
     objections: dict[str, str | None] = field(default_factory=dict)
     """Of each tester that found it, to the exact repair."""
+    harmful: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    """By kind of harm that changed the answer: their objections to the exact repair with that harm added."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Studied:
     name: str
     correct: bool
     intact: dict[str, Intact] = field(default_factory=dict)
@@ -57,23 +62,27 @@ class Outcome:
     error: str | None = None
 
 
-async def study(subject: Subject, design: Design, sandbox: Sandbox) -> Outcome:
+async def study(subject: Subject, design: Design, sandbox: Sandbox) -> Studied:
     try:
         result = (await sandbox.run(Job(subject.code, subject.data))).base
         if not result.solved:
-            return Outcome(subject.name, subject.correct, error=f"the program ends in {result.status}")
+            return Studied(subject.name, subject.correct, error=f"the program ends in {result.status}")
         return await _study(subject, Program(subject.code, subject.data, result), design, sandbox)
     except InfrastructureError as error:
-        return Outcome(subject.name, subject.correct, error=str(error))
+        return Studied(subject.name, subject.correct, error=str(error))
 
 
-async def _study(subject: Subject, program: Program, design: Design, sandbox: Sandbox) -> Outcome:
+async def _study(subject: Subject, program: Program, design: Design, sandbox: Sandbox) -> Studied:
     checks = await used_parameters(program, sandbox) if subject.checks is None else subject.checks
     chosen = {
-        name: t for name, t in testers(design.method, sandbox).items() if name in ("trace", *design.testers)
+        name: t
+        for name, t in testers(design.method, sandbox, subject.text).items()
+        if name in ("trace", *design.testers)
     }
     intact = await _side_by_side(chosen, program, checks)
-    trial = _Trial(sandbox, checks, chosen, intact)
+    trial = _Trial(
+        sandbox, checks, chosen, intact, random.Random(f"{design.seed} {subject.name}"), design.harms
+    )
     drawn = _drawn(subject, intact["trace"], checks, design) if subject.correct else []
     summaries = {
         name: Intact(
@@ -81,7 +90,7 @@ async def _study(subject: Subject, program: Program, design: Design, sandbox: Sa
         )
         for name, tested in intact.items()
     }
-    return Outcome(
+    return Studied(
         subject.name, subject.correct, summaries, tuple([await trial.of(fault) for fault in drawn])
     )
 
@@ -93,7 +102,7 @@ async def _side_by_side(
     return dict(zip(chosen, results, strict=True))
 
 
-def _drawn(subject: Subject, traced: Tested, checks: Sequence[Check], design: Design) -> list[Fault]:
+def _drawn(subject: Subject, traced: Tested, checks: Sequence[Check], design: Design) -> list[Defect]:
     program = traced.program
     reached = {line for finding in traced.findings if finding.path for line in finding.lines}
     keys = {str(number.place[0]) for check in checks for number in program.parameter(check.path)}
@@ -108,15 +117,17 @@ class _Trial:
     checks: Sequence[Check]
     testers: dict[str, Tester]
     intact: dict[str, Tested]
+    draw: random.Random
+    harms: int
 
-    async def of(self, fault: Fault) -> Injected:
+    async def of(self, fault: Defect) -> Injected:
         original = self.intact["trace"].program
         result = (await self.sandbox.run(Job(fault.code, original.data))).base
         if not result.solved:
             return Injected(fault.kind, fault.line, "fails")
         faulty = Program(fault.code, original.data, result)
         traced = await self.testers["trace"].test(faulty, self.checks)
-        if fault.kind != "hardcoded" and traced.outline and traced.outline.digest == self._digest:
+        if fault.kind != "hardcoded" and _digest(traced) == _digest(self.intact["trace"]):
             return Injected(fault.kind, fault.line, "idle")
         touched = self._touched(fault, traced)
         injected = Injected(
@@ -127,24 +138,43 @@ class _Trial:
         results = {"trace": traced} | await _side_by_side(thresholds, faulty, touched or self.checks)
         for name, tested in results.items():
             injected.found[name] = _points_at_fault(self.intact[name], tested, touched)
-            if injected.found[name]:
-                refusal = violation(fault.code, original.code) or regression(result, original.result)
-                injected.objections[name] = refusal or await self.testers[name].objection(
-                    tested, self.intact[name]
-                )
+        finders = {name: tested for name, tested in results.items() if injected.found[name]}
+        for name, tested in finders.items():
+            injected.objections[name] = await self._objection(name, tested, self.intact[name])
+        for harm in self.draw.sample(list(HARMS), self.harms) if finders else ():
+            if objections := await self._against_harm(harm, finders):
+                injected.harmful[harm] = objections
         return injected
 
-    @property
-    def _digest(self) -> str | None:
-        outline = self.intact["trace"].outline
-        return outline.digest if outline else None
+    async def _objection(self, name: str, faulty: Tested, repaired: Tested) -> str | None:
+        before, after = faulty.program, repaired.program
+        refusal = violation(before.code, after.code) or regression(before.result, after.result)
+        return refusal or await self.testers[name].objection(faulty, repaired)
 
-    def _touched(self, fault: Fault, traced: Tested) -> list[Check]:
+    async def _against_harm(self, harm: str, finders: dict[str, Tested]) -> dict[str, str | None]:
+        """Empty unless the harmful repair solves and changes the answer, as L1 refuses any other."""
+        intact = self.intact["trace"]
+        code = intact.formulation and harmful(intact.program, intact.formulation, harm)
+        if not code:
+            return {}
+        repair = Program(
+            code, intact.program.data, (await self.sandbox.run(Job(code, intact.program.data))).base
+        )
+        if not repair.result.solved or not _differs(intact.program.result, repair.result):
+            return {}
+        retested = await _side_by_side({name: self.testers[name] for name in finders}, repair, self.checks)
+        return {name: await self._objection(name, finders[name], retested[name]) for name in finders}
+
+    def _touched(self, fault: Defect, traced: Tested) -> list[Check]:
         """The parameters in the faulty statement."""
         before = [finding for finding in self.intact["trace"].findings if finding.path]
         after = {(finding.path, finding.kind, finding.lines) for finding in traced.findings}
         paths = {f.path for f in before if fault.line in f.lines or (f.path, f.kind, f.lines) not in after}
         return [check for check in self.checks if check.path in paths]
+
+
+def _digest(tested: Tested) -> str | None:
+    return tested.formulation.digest if tested.formulation else None
 
 
 def _points_at_fault(intact: Tested, faulty: Tested, touched: Sequence[Check]) -> bool:

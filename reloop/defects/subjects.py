@@ -7,12 +7,12 @@ from typing import Any
 from reloop.benchmarks.retail import reference
 from reloop.benchmarks.retail.instances import archetypes, instance
 from reloop.errors import InputError
-from reloop.method.execution import Sandbox
-from reloop.method.expectations import parameter_paths
+from reloop.method.checks.expectations import parameter_paths
+from reloop.method.checks.tester import Tested
 from reloop.method.findings import Check, Role
 from reloop.method.program import Program
-from reloop.method.tester import Tested
-from reloop.method.verifier.acceptance import footprints
+from reloop.method.repair.acceptance import footprints
+from reloop.runner.job import Sandbox
 from reloop.store.folder import Results
 
 _ROLE_WORDS: dict[Role, str] = {
@@ -32,6 +32,7 @@ class Subject:
     """None: the parameters that the program really uses."""
     correct: bool = True
     """False for a real silent failure, which is tested as it is."""
+    text: str = ""
 
 
 def retail_subjects() -> list[Subject]:
@@ -46,7 +47,8 @@ def sweep_subjects(location: str) -> list[Subject]:
     for row in results.rows():
         if row.outcome in ("correct", "wrong") and row.objective is not None:
             name = f"{row.model}/{row.benchmark}/{row.problem_id}"
-            subject = Subject(name, row.code, results.story(row).data, correct=row.outcome == "correct")
+            story = results.story(row)
+            subject = Subject(name, row.code, story.data, None, row.outcome == "correct", story.text)
             subjects[name, row.code] = subject  # ablations often end with the same program
     if not any(subject.correct for subject in subjects.values()):
         raise InputError(f"{location} holds no correct program to inject faults into")

@@ -6,8 +6,9 @@ from typing import Any
 
 from rich.table import Table
 
+from reloop.defects.harm import HARMS
 from reloop.defects.inject import Kind
-from reloop.defects.study import Design, Injected, Outcome
+from reloop.defects.study import Design, Injected, Studied
 from reloop.terminal import console, inert
 
 _KINDS: dict[Kind, str] = {
@@ -22,7 +23,7 @@ _EFFECTS = {"changes": "answer changes", "keeps": "same answer"}
 Share = dict[str, int]
 
 
-def tally(outcomes: Sequence[Outcome], design: Design) -> dict[str, Any]:
+def tally(outcomes: Sequence[Studied], design: Design) -> dict[str, Any]:
     done = [outcome for outcome in outcomes if outcome.error is None]
     injected = [fault for outcome in done for fault in outcome.injected]
     return {
@@ -34,7 +35,7 @@ def tally(outcomes: Sequence[Outcome], design: Design) -> dict[str, Any]:
     }
 
 
-def _figures(name: str, done: list[Outcome], injected: list[Injected], design: Design) -> dict[str, Any]:
+def _figures(name: str, done: list[Studied], injected: list[Injected], design: Design) -> dict[str, Any]:
     correct = [outcome.intact[name] for outcome in done if outcome.correct]
     return {
         "found": {
@@ -45,6 +46,7 @@ def _figures(name: str, done: list[Outcome], injected: list[Injected], design: D
             for kind in design.kinds
         },
         "repairs_accepted": _share([f.objections[name] is None for f in injected if name in f.objections]),
+        "harmful_refused": {harm: _refused(name, harm, injected) for harm in HARMS},
         "correct_warned": _share([bool(intact.warnings) for intact in correct]),
         "false_alarms": sum(len(intact.warnings) for intact in correct),
         "wrong_warned": _share(
@@ -52,6 +54,11 @@ def _figures(name: str, done: list[Outcome], injected: list[Injected], design: D
         ),
         "solver_calls": sum(intact.solver_calls for intact in correct),
     }
+
+
+def _refused(name: str, harm: str, injected: list[Injected]) -> Share:
+    tried = [fault.harmful.get(harm, {}) for fault in injected]
+    return _share([objections[name] is not None for objections in tried if name in objections])
 
 
 def _share(flags: list[bool]) -> Share:
@@ -66,6 +73,8 @@ def print_tally(figures: dict[str, Any], design: Design) -> None:
         for effect, words in _EFFECTS.items()
     }
     rows["Exact repairs of found faults accepted"] = [tester["repairs_accepted"] for tester in testers]
+    for harm in HARMS:
+        rows[f"Harmful repairs refused: {harm}"] = [tester["harmful_refused"][harm] for tester in testers]
     rows["Real silent failures warned about"] = [tester["wrong_warned"] for tester in testers]
     rows["Correct programs warned about"] = [tester["correct_warned"] for tester in testers]
     table = Table("", *design.testers, title="Defect study")

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from reloop.errors import InfrastructureError
-from reloop.method.execution import Execution, Executions, Job, Probe, Sandbox
+from reloop.method.checks.tester import Tested, Tester
+from reloop.method.checks.threshold import ThresholdTester
+from reloop.method.checks.trace import TraceTester
 from reloop.method.findings import Check, Finding
 from reloop.method.program import Program
 from reloop.method.settings import Method
-from reloop.method.tester import Tested, Tester
-from reloop.method.threshold import ThresholdTester
-from reloop.method.verifier import TraceTester
+from reloop.runner.job import Execution, Executions, Job, Probe, Sandbox
 
 _FACTORS = (1e-4, 1e-3, 1e-2)
 
 
-def testers(method: Method, sandbox: Sandbox) -> dict[str, Tester]:
+def testers(method: Method, sandbox: Sandbox, text: str = "") -> dict[str, Tester]:
     shared = _Pooled(sandbox)
     return {
-        "trace": TraceTester(replace(method, integrality=False), sandbox),
+        "trace": TraceTester(replace(method, integrality=False), sandbox, text=text),
         **{
             f"threshold x{factor:g}": ThresholdTester(
                 replace(method, capacity_factor=factor, cost_factor=factor), shared

@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-Stage = Literal[
-    "direct", "extract", "generate", "regenerate", "constraints", "objective", "integrality", "repair"
-]
 Finish = Literal["stop", "length", "refusal", "context_overflow"]
 
 
@@ -19,7 +16,7 @@ class Message:
 class Request:
     messages: tuple[Message, ...]
     problem_id: str = ""
-    stage: Stage = "generate"
+    stage: str = "generate"
     attempt: int = 0
     """How often this item has asked at this stage before. Only a replay looks at it."""
     sample: int = 0

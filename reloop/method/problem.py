@@ -1,6 +1,6 @@
 """What the method is given. It never includes the reference answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -13,3 +13,5 @@ class Problem:
     """Numbers that come with the problem. Programs find them in a predefined `data`."""
     prompt: str | None = None
     """A benchmark's own complete prompt, which direct generation sends unchanged."""
+    files: dict[str, str] = field(default_factory=dict)
+    """What its programs may read: relative path to content in base64."""

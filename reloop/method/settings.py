@@ -1,7 +1,9 @@
 """Every choice the method makes. An ablation is one value of `Method`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
+
+from reloop.method.plugins import load
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,31 @@ class Method:
     """Programs to draw; the most common objective wins."""
     temperature: float | None = None
     """Overrides the model's temperature for these draws."""
+    checks: tuple[str, ...] = ()
+    """Your own checks, each as `file.py:name` or `package.module:name`. They join those of `trace`."""
+    function: str | None = None
+    """Your own method, named likewise. It writes the first program in place of `generation`."""
+
+    @property
+    def plugins(self) -> tuple[str, ...]:
+        return (*self.checks, self.function) if self.function else self.checks
+
+    def __repr__(self) -> str:
+        """A default results folder is named by this, so newer settings show only where they are used."""
+        shown, is_newer = [], False
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not is_newer or value != field.default:
+                shown.append(f"{field.name}={value!r}")
+            is_newer = is_newer or field.name == "temperature"
+        return f"Method({', '.join(shown)})"
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if isinstance(value, int | float) and not 0 <= value < float("inf"):
                 raise ValueError(f"{name} must be a number of 0 or more")
+        for name in self.plugins:
+            load(name)
         if self.samples < 1 or self.max_checks < 1:
             raise ValueError("samples and max_checks must be at least 1")
         if self.samples > 1 and not self.temperature:

@@ -1,16 +1,17 @@
 """One problem's access to the models and the sandbox. Whatever passes through is recorded."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from reloop.method.chat import ChatModel, Message, Reply, Request, Stage
-from reloop.method.execution import Execution, Job, Sandbox
+from reloop.method.chat import ChatModel, Message, Request
 from reloop.method.problem import Problem
 from reloop.method.program import Program
 from reloop.method.replies import NoProgram
 from reloop.method.settings import Method
-from reloop.method.trace import Call, Run, Step
+from reloop.method.stage import Stage, T, fill
+from reloop.method.story import Call, Run, Step
+from reloop.runner.job import Execution, Job, Sandbox
 
 
 @dataclass
@@ -22,26 +23,36 @@ class Workbench:
     verifier: ChatModel | None = None
     repeat: int = 0
     steps: list[Step] = field(default_factory=list)
-    _asked: Counter[Stage] = field(default_factory=Counter)
+    _asked: Counter[str] = field(default_factory=Counter)
 
-    async def ask(self, stage: Stage, prompt: str, system: str = "", sample: int = 0) -> Reply:
-        messages = (*[Message("system", system)] * bool(system), Message("user", prompt))
-        temperature = self.method.temperature if stage in ("direct", "generate") else None
+    async def ask(self, stage: Stage[T], **parts: object) -> T:
+        """Put the stage's own prompt, in which `$problem` is the problem's text."""
+        return await self.send(stage, fill(stage.prompt, **{"problem": self.problem.text, **parts}))
+
+    async def send(self, stage: Stage[T], prompt: str, system: str = "", sample: int = 0) -> T:
+        messages = (Message("system", system), Message("user", prompt))[0 if system else 1 :]
+        temperature = self.method.temperature if stage.sampled else None
+        attempt = self._asked[stage.name]
+        self._asked[stage.name] += 1
         vote = self.method.samples > 1
         request = Request(
-            messages, self.problem.id, stage, self._asked[stage], sample, self.repeat, temperature, vote
+            messages, self.problem.id, stage.name, attempt, sample, self.repeat, temperature, vote
         )
-        self._asked[stage] += 1
-        model = self.verifier if self.verifier and stage in ("constraints", "objective") else self.model
+        model = self.verifier if self.verifier and stage.by_verifier else self.model
         reply = await model.complete(request)
-        self.steps.append(Call(stage, messages, reply))
-        return reply
+        self.steps.append(Call(stage.name, messages, reply))
+        return stage.parse(reply)
 
-    async def run(self, stage: Stage, found: str | NoProgram, data: dict[str, Any] | None) -> Program:
-        """L1."""
+    async def run(
+        self, stage: Stage[Any], found: str | NoProgram, data: dict[str, Any] | None = None
+    ) -> Program:
+        """L1, on what a reply at that stage held."""
+        files = self.problem.files
         if isinstance(found, NoProgram):
             program = Program("", data, Execution(found.status, evidence=found.evidence))
         else:
-            program = Program(found, data, (await self.sandbox.run(Job(found, data))).base)
-        self.steps.append(Run(stage, program.code, program.result))
+            program = Program(
+                found, data, (await self.sandbox.run(Job(found, data, files=files))).base, files
+            )
+        self.steps.append(Run(stage.name, program.code, replace(program.result, formulation=None, plan=())))
         return program

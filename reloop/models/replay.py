@@ -3,11 +3,12 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from reloop.errors import InfrastructureError, InputError
 from reloop.inputs import MAX_BENCHMARK, MAX_REPLY, nearest, read_records, too_large
-from reloop.method.chat import Reply, Request, Stage
+from reloop.method.chat import Reply, Request
+from reloop.method.loop import stage_names
 from reloop.models.wire import well_formed
 
 Recorded = str | list[str | None]
@@ -73,8 +74,8 @@ def _stages(replies: object, where: str) -> dict[str, Recorded]:
         raise InputError(f"{where}: `replies` must be an object, as in {_FORM}")
     stages = {stage: value for stage, value in _plain_keys(replies, where).items() if value is not None}
     for stage, value in stages.items():
-        if stage not in get_args(Stage):
-            raise InputError(f"{where}: {stage!r} is not a stage. {nearest(stage, get_args(Stage))}")
+        if stage not in stage_names():
+            raise InputError(f"{where}: {stage!r} is not a stage. {nearest(stage, stage_names())}")
         for text in value if isinstance(value, list) else [value]:
             if not isinstance(text, str | None):
                 raise InputError(f"{where}: the {stage} reply must be a string, or a list of strings")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Literal
 
-from reloop.method.execution import Execution
 from reloop.method.findings import Finding
-from reloop.method.trace import Call, ProbeRecord, Repair, Review, Run
+from reloop.method.story import Call, ProbeRecord, Repair, Review, Run
 from reloop.report.study.scoring import ScoringRule
+from reloop.runner.job import Execution
 from reloop.store.row import Row
 from reloop.store.story import Story
 

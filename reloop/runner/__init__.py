@@ -1,1 +1,1 @@
-"""What executes inside a sandbox. It imports no other part of ReLoop."""
+"""What executes inside a sandbox. Of the rest of ReLoop it imports only `reloop.formulation`."""

@@ -7,6 +7,6 @@ if __name__ == "__main__":
     site.sethelper()
     site.setquit()
 
-    from .serve import serve
+    from reloop.runner.serve import serve
 
     serve()

@@ -1,63 +1,51 @@
-"""Reads a solved model's result."""
+"""From what a solver gave to the result of a run."""
 
-import itertools
 import math
-from typing import Any
+from dataclasses import replace
 
-from gurobipy import GRB
+from reloop.runner.job import Execution
+from reloop.runner.libraries.call import SolveCall, SolverResult
 
 _ZERO = 1e-9
 _FRACTIONAL = 1e-5
 _EXAMPLES = 30
 
 
-def read(model: Any, most_values: int) -> dict[str, Any]:
-    names = {getattr(GRB.Status, name): name.lower() for name in dir(GRB.Status) if name.isupper()}
-    status = names.get(model.Status, "no_solution")
-    objective = _number(model, "ObjVal") if model.SolCount else None
-    if objective is None and status == "time_limit":
-        return {"status": "timeout", "evidence": "The solver found no solution within the time limit."}
+def execution_of(call: SolveCall, result: SolverResult, tolerance: float, most_values: int) -> Execution:
+    objective, bound = _finite(result.objective), _finite(result.bound)
     if objective is None:
-        return {"status": "no_solution", "evidence": f"The solver stopped without a solution: {status}."}
-    result = {"status": status, "solver_objective": objective, "bound": _number(model, "ObjBound")}
-    return {**result, **_values(model, most_values)} if most_values else result
+        return replace(_without_solution(result), solver=result.solver)
+    status = result.status
+    # A solver calls a solution optimal once it is within the gap that the program asked for.
+    if status == "optimal" and result.gap > tolerance and bound is not None:
+        status = "optimal" if abs(objective - bound) <= tolerance * abs(objective) + _ZERO else "unproven"
+    execution = Execution(status, objective, bound=bound, solver=result.solver)
+    return _with_values(execution, call, result, most_values) if most_values else execution
 
 
-def _number(model: Any, attribute: str) -> float | None:
-    value = getattr(model, attribute, None)
-    return value + 0.0 if value is not None and math.isfinite(value) and abs(value) < GRB.INFINITY else None
+def _without_solution(result: SolverResult) -> Execution:
+    if result.has_no_optimum:
+        return Execution(result.status)
+    if result.status == "time_limit":
+        return Execution("timeout", evidence="The solver found no solution within the time limit.")
+    return Execution("no_solution", evidence=f"The solver stopped without a solution: {result.status}.")
 
 
-def _values(model: Any, most: int) -> dict[str, Any]:
-    variables = model.getVars()
-    values = model.getAttr("X", variables)
-    nonzero = [(variable, x) for variable, x in zip(variables, values, strict=True) if abs(x) > _ZERO]
-    fractional = (
-        (variable.VarName, x)
-        for variable, x in nonzero
-        if abs(x - round(x)) > _FRACTIONAL and variable.VType == GRB.CONTINUOUS
-    )
-    named: dict[str, float] = {}
-    for variable, x in nonzero[:most]:
-        name = variable.VarName
-        named[f"{name}#{variable.index}" if name in named else name] = x
-    return {
-        "values": named,
-        "nonzeros": len(nonzero),
-        "fractional": dict(itertools.islice(fractional, _EXAMPLES)),
-    }
+def _finite(value: float | None) -> float | None:
+    return float(value) + 0.0 if value is not None and math.isfinite(value) and abs(value) < 1e100 else None
 
 
-def make_integer(model: Any) -> None:
-    """Restrict the continuous decisions to whole numbers."""
-    model.update()
-    for variable in model.getVars():
-        if variable.VType == GRB.CONTINUOUS and not _is_total(model, variable):
-            variable.VType = GRB.INTEGER
-    model.update()
-
-
-def _is_total(model: Any, variable: Any) -> bool:
-    """A variable that one equation defines, such as a total cost, is no decision."""
-    column = model.getCol(variable)
-    return bool(column.size() == 1 and column.getConstr(0).Sense == GRB.EQUAL)
+def _with_values(execution: Execution, call: SolveCall, result: SolverResult, most: int) -> Execution:
+    values: dict[str, float] = {}
+    fractional: dict[str, float] = {}
+    nonzeros = 0
+    for column, (variable, value) in enumerate(zip(call.variables(), result.values, strict=True)):
+        if abs(value) <= _ZERO:
+            continue
+        nonzeros += 1
+        if len(values) < most:
+            values[f"{variable.name}#{column}" if variable.name in values else variable.name] = value
+        is_split = variable.kind == "continuous" and abs(value - round(value)) > _FRACTIONAL
+        if is_split and len(fractional) < _EXAMPLES:
+            fractional[variable.name] = value
+    return replace(execution, values=values, nonzeros=nonzeros, fractional=fractional)

@@ -1,101 +1,152 @@
-"""Stands between a program and `Model.optimize`, and reads each result off the solver."""
+"""Sees each solve that a program asks for, and says how the run ended."""
 
-from typing import Any
+import base64
+import pickle
+import re
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-import gurobipy as gp
-from gurobipy import GRB
+from reloop.formulation.compare import compare
+from reloop.runner import answer
+from reloop.runner.environment import Transcript
+from reloop.runner.failures import MODELLING_LIBRARIES, failure, refused
+from reloop.runner.isolation.fork import Report
+from reloop.runner.job import Execution, Mode, RunnerRequest
+from reloop.runner.libraries.call import Diagnosis, SolveCall, SolveOptions
+from reloop.runner.origins import Origins
+from reloop.runner.solution import execution_of
 
-from . import solution
-from .diagnose import Failed
-from .fork import Report
-from .origins import Origins
-from .refusals import refusal
-from .solver import Solver
+_MARGIN = 0.08
+"""The share of the time kept back, so that a program can still print its incumbent."""
+_UNSEEN = re.compile(
+    rf"^\s*(?:import|from) ({'|'.join(MODELLING_LIBRARIES)}|scipy\.optimize)\b", re.MULTILINE
+)
 
-_NO_OPTIMUM = (GRB.INFEASIBLE, GRB.INF_OR_UNBD, GRB.UNBOUNDED)
-_INTEGER_SECONDS = 10
+
+@dataclass
+class _Seen:
+    solve: answer.SolveRecord
+    execution: Execution
+    diagnosis: Diagnosis | None
 
 
 class Watcher:
-    def __init__(self, job: dict[str, Any], execution: dict[str, Any], baseline: bytes, report: Report):
-        self._job, self._execution, self._baseline, self._report = job, execution, baseline, report
-        self._solver = Solver(job)
-        self._origins = Origins()
-        self._last: dict[str, Any] | None = None
-        self._failed: Failed | None = None
-        self._built: dict[str, Any] = {}
-        self._fingerprints: list[int] = []
+    def __init__(
+        self, request: RunnerRequest, mode: Mode, is_base: bool, source: str, baseline: bytes, report: Report
+    ) -> None:
+        self.source = source
+        self.origins = Origins(is_base and request.job.with_lines)
+        self.adapted: set[str] = set()
+        """The modules whose solves are seen."""
+        self.explainers: list[Callable[[BaseException], Execution | None]] = []
+        """An adapter's way to say that an exception is not an ordinary crash."""
+        limits = request.limits
+        deadline = time.monotonic() + limits.timeout * (1 - _MARGIN)
+        self._options = SolveOptions(
+            deadline, request.job.tolerance, limits.threads, limits.seed, limits.solver
+        )
+        self._request, self._mode, self._is_base = request, mode, is_base
+        self._baseline, self._report, self._transcript = baseline, report, Transcript()
+        self._seen: list[_Seen] = []
+        self._built: Execution | None = None
+        self._earlier: tuple[str, ...] = ()
+        self._caught: BaseException | None = None
+        self._turn, self._solving = threading.RLock(), False
 
-    def install(self) -> None:
-        def optimize(model: Any, callback: Any = None, wheres: Any = None) -> None:
-            self._optimize(model, callback, {} if wheres is None else {"wheres": wheres})
+    def observe(self, call: SolveCall) -> None:
+        """An adapter calls this in place of its library's solve. Of nested solves, the outer one counts."""
+        with self._turn:
+            nested, self._solving = self._solving, True
+            try:
+                call.solve(self._options) if nested else self._observe(call)
+            except BaseException as error:
+                # A refusal ends the run at once, so that a program's `except` cannot hide it.
+                if (ending := self._failure(error)).refusal:
+                    self._report.finish(ending)
+                raise
+            finally:
+                self._solving = nested
 
-        if self._execution["base"] and self._job["traced"]:
-            self._origins.install()
-        gp.Model.optimize = gp.Model.optimizeAsync = optimize  # type: ignore[method-assign,assignment]
+    def caught(self, error: BaseException | None) -> None:
+        """The program has caught this, and goes on."""
+        if self._caught is None or not isinstance(self._caught, ModuleNotFoundError):
+            self._caught = error
 
-    def conclude(self, failure: dict[str, Any] | None) -> dict[str, Any]:
-        """The execution's result, given how the program ended."""
-        if failure and "refusal" in failure:
-            return failure
-        if self._built:
-            return self._counted(self._built if failure is None or self._failed else failure)
-        if self._failed:  # outranks the exception that reading ObjVal then raises
-            return self._counted(self._diagnosed(self._failed))
-        if self._last and "solver_objective" not in self._last:
-            return self._counted(self._last)
-        nothing = {"status": "no_solve", "evidence": "The program never called optimize() on a model."}
-        return self._counted(failure or self._last or nothing)
+    def conclude(self, error: BaseException | None) -> Execution:
+        """The run's result, given what the program raised."""
+        self._solving = True
+        ending = None if error is None else self._failure(error)
+        if ending and ending.refusal:
+            return ending
+        if not self._seen:
+            return self._unsolved(ending)
+        position = answer.counted([seen.solve for seen in self._seen], self._transcript.text())
+        seen = self._seen[position]
+        result = seen.execution
+        if ending and result.solved:  # with no solution, reading the objective raises, and that is no news
+            result = ending
+        elif self._built:
+            result = self._built
+        elif seen.diagnosis:
+            result = self._diagnosed(result, seen.diagnosis)
+        return replace(result, solver=seen.execution.solver, solves=len(self._seen), counted=position + 1)
 
-    def _counted(self, result: dict[str, Any]) -> dict[str, Any]:
-        return {**result, "solver": self._solver.used, "solves": self._solver.calls}
+    def _observe(self, call: SolveCall) -> None:
+        self._report.solving()
+        if self._mode == "build":
+            self._built = self._build(call)
+            if len(self._seen) + 1 == self._request.job.stop_at:
+                self._report.finish(replace(self._built, solves=len(self._seen)))
+        formulation = call.formulation if self._mode == "capture" else None
+        position = len(self._transcript.text())
+        result = call.solve(self._options)
+        most_values = self._request.most_values if self._is_base else 0
+        execution = execution_of(call, result, self._options.tolerance, most_values)
+        if formulation:
+            execution = replace(execution, formulation=formulation, plan=tuple(result.values))
+        solve = answer.SolveRecord(execution.solver_objective, position, call.softened)
+        self._seen.append(_Seen(solve, execution, call.diagnosis() if result.has_no_optimum else None))
 
-    def _optimize(self, model: Any, callback: Any, options: dict[str, Any]) -> None:
-        mode, is_last = self._execution["mode"], self._solver.calls + 1 >= self._job["solves"]
-        if mode == "build":
-            self._built = self._inspect(model, callback is not None)
-            if self._job["solves"] == 1:  # with several, changed data may change how many there are
-                self._report.finish(self._counted(self._built))
-        if mode == "integer" and is_last:
-            solution.make_integer(model)
-            model.Params.TimeLimit = min(model.Params.TimeLimit, _INTEGER_SECONDS)
-        self._solve(model, callback, **options)
-        if model.Status in _NO_OPTIMUM:
-            self._failed = Failed(model, self._origins)
-        else:
-            self._last = solution.read(model, self._job["values"] if self._execution["base"] else 0)
-            self._failed = None
-        if mode == "integer" and is_last:
-            self._report.finish(self.conclude(None))
-
-    def _solve(self, model: Any, callback: Any = None, **options: Any) -> None:
-        """A refusal ends the execution at once, so that a program's `except` cannot hide it."""
-        try:
-            self._solver.optimize(model, callback, **options)
-        except BaseException as error:
-            if refused := refusal(error):
-                self._report.finish(refused)
-            raise
-
-    def _diagnosed(self, failed: Failed) -> dict[str, Any]:
-        status = failed.resolve(self._solve)
-        self._report.so_far(self._counted({"status": status, "evidence": f"The model is {status}."}))
-        if not self._execution["base"]:
-            return {"status": status}
-        return {"status": status, "evidence": failed.explain(self._solve, self._solver.seconds_left)}
-
-    def _inspect(self, model: Any, has_callback: bool) -> dict[str, Any]:
-        # Preloaded for the jobs that need them, and a tenth of the start of any other.
-        from .compare import compare
-        from .outline import outline
-        from .snapshot import Snapshot
-
-        snapshot = Snapshot.of(model, earlier=self._fingerprints)
-        self._fingerprints = [*self._fingerprints, model.Fingerprint]
-        if self._execution["base"]:
-            self._report.snapshot(snapshot.pack())
-        if self._execution["base"] and self._job["traced"]:
-            return {"status": "built", "outline": outline(snapshot, model, self._origins, has_callback)}
+    def _build(self, call: SolveCall) -> Execution:
+        formulation = replace(call.formulation, earlier=self._earlier)
+        if self._request.job.stop_at != 1:
+            self._earlier += (formulation.digest,)
+        if self._is_base:
+            self._report.baseline(pickle.dumps(formulation))
+            return Execution("built", formulation=formulation if self.origins.wanted else None)
         if not self._baseline:
-            return {"status": "built"}
-        return {"status": "built", "change": compare(Snapshot.unpack(self._baseline), snapshot)}
+            return Execution("built")
+        return Execution("built", change=compare(pickle.loads(base64.b64decode(self._baseline)), formulation))
+
+    def _diagnosed(self, result: Execution, diagnosis: Diagnosis) -> Execution:
+        status = "infeasible" if result.status == "infeasible" else diagnosis.status(self._options)
+        if status == "timeout":
+            evidence = "The model is infeasible or unbounded, and time ran out before that was settled."
+            return replace(result, status=status, evidence=evidence)
+        result = replace(result, status=status, evidence=f"The model is {status}.")
+        if not self._is_base:
+            return result
+        self._report.so_far(result)
+        return replace(result, evidence=diagnosis.explain(status, self._options) or result.evidence)
+
+    def _unsolved(self, ending: Execution | None) -> Execution:
+        swallowed = None if self._caught is None else self._failure(self._caught)
+        if swallowed and swallowed.refusal:
+            return swallowed
+        if ending:
+            return ending
+        for module in _UNSEEN.findall(self.source):
+            if module not in self.adapted and not swallowed:
+                return refused("unsupported", f"ReLoop has no adapter for {module}, so it sees no solve")
+        evidence = "The program never called optimize() on a model."
+        if swallowed:
+            evidence += f" It caught this exception and went on:\n{swallowed.evidence}"
+        return Execution("no_solve", evidence=evidence)
+
+    def _failure(self, error: BaseException) -> Execution:
+        for explain in self.explainers:
+            if explained := explain(error):
+                return explained
+        return failure(error)

@@ -92,7 +92,7 @@ def _limits(settings: SandboxSettings) -> dict[str, Any]:
         "pids_limit": settings.processes,
         "cpu_period": 100_000,
         "cpu_quota": 100_000 * settings.threads,
-        "tmpfs": {"/tmp": f"size={settings.disk_mb}m,mode=1777"},
+        "tmpfs": dict.fromkeys(("/tmp", "/dev/shm"), f"size={settings.disk_mb}m,mode=1777"),
         "log_config": {"type": "none"},
     }
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from reloop.errors import InfrastructureError, SetupError
 from reloop.sandbox.protocol import MAX_ANSWER, Answer, environment
 from reloop.sandbox.settings import SandboxSettings
-from reloop.sandbox.source import RUNNER
+from reloop.sandbox.source import INSIDE, PACKAGE
 
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 _NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs")
@@ -25,13 +25,14 @@ _MOUNT = "/opt/reloop"
 def prepare(settings: SandboxSettings) -> None:
     if settings.kind == "bubblewrap" and not shutil.which("bwrap"):
         raise SetupError("bwrap is not installed (the package is called bubblewrap; Linux only)")
-    compileall.compile_dir(RUNNER, quiet=2)  # a sandbox cannot store bytecode for the next
+    for name in INSIDE:
+        compileall.compile_dir(PACKAGE / name, quiet=2)  # a sandbox cannot store bytecode for the next
 
 
 def run(settings: SandboxSettings, request: bytes, seconds: float) -> Answer:
     # -S: no start-up hooks of the installed packages, which are slow and may point anywhere.
     command = [str(Path(sys._base_executable).resolve()), "-S", "-P", "-m", "reloop.runner"]  # type: ignore[attr-defined]
-    root = str(RUNNER.parent.parent)
+    root = str(PACKAGE.parent)
     if settings.kind == "bubblewrap":
         command, root = [*_bubblewrap(settings), *command], _MOUNT
     # Even bwrap gets a clean environment, or the host's would be readable in /proc.
@@ -58,19 +59,19 @@ def _bubblewrap(settings: SandboxSettings) -> list[str]:
     arguments = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
     arguments += ["--uid", _NOBODY, "--gid", _NOBODY, "--cap-drop", "ALL", "--hostname", "sandbox"]
     arguments += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
-    # Not /tmp: that may have to hold the mount of a virtual environment.
-    arguments += ["--size", str(settings.disk_mb << 20), "--tmpfs", "/scratch"]
-    arguments += ["--setenv", "TMPDIR", "/scratch", "--dir", "/tmp"]
+    for temporary in ("/tmp", "/dev/shm"):  # before the mounts of Python, which may lie under /tmp
+        arguments += ["--size", str(settings.disk_mb << 20), "--perms", "1777", "--tmpfs", temporary]
     if settings.network:
         arguments.append("--share-net")
     python = {sys.base_prefix, str(Path(sys.base_prefix).resolve()), *_package_folders()}
     for path in (*_SYSTEM, *(_NETWORK if settings.network else ()), *sorted(python)):
         arguments += ["--ro-bind-try", path, path]
     # A ReLoop in there holds benchmarks' labels and, beside a submitted job's copy, another runner.
-    for copy in sorted({RUNNER.parent, *(Path(folder, "reloop") for folder in _package_folders())}):
+    for copy in sorted({PACKAGE, *(Path(folder, "reloop") for folder in _package_folders())}):
         if copy.is_dir() and any(copy.is_relative_to(folder) for folder in python):
             arguments += ["--tmpfs", str(copy), "--remount-ro", str(copy)]
-    arguments += ["--ro-bind", str(RUNNER), f"{_MOUNT}/reloop/runner"]
+    for name in INSIDE:
+        arguments += ["--ro-bind", str(PACKAGE / name), f"{_MOUNT}/reloop/{name}"]
     return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/", "--"]
 
 

@@ -20,7 +20,7 @@ from reloop.sandbox.settings import SandboxSettings
 from reloop.sandbox.source import runner_files
 from reloop.terminal import notice
 
-PACKAGES = ("gurobipy", "highspy", "numpy", "openpyxl", "pandas", "scipy")
+PACKAGES = ("gurobipy", "highspy", "numpy", "openpyxl", "pandas", "pulp", "scipy")
 """Installed at this machine's versions, so that every kind of sandbox gives the same numbers."""
 _DESCRIBE = "import platform as p; print(p.python_version(), p.machine(), p.libc_ver()[1])"
 

@@ -1,21 +1,19 @@
 """What is said to the runner, and what its answer means."""
 
-import base64
 import json
+import pickle
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter
 
 from reloop.errors import InfrastructureError, SetupError
-from reloop.method.execution import Execution, Executions, Job
+from reloop.runner.job import Execution, Executions, Job, RunnerLimits, RunnerRequest
 from reloop.sandbox.settings import SandboxSettings
 
 MAX_ANSWER = 512 << 20
 _START_SECONDS = 60
-_HEAVY_MODULES = ("numpy", "pandas", "scipy.sparse")
 _EXECUTION = TypeAdapter(Execution)
 
 
@@ -43,78 +41,52 @@ def environment(settings: SandboxSettings, python_path: str) -> dict[str, str]:
 
 def deadline(settings: SandboxSettings, job: Job) -> float:
     """Seconds after which a sandbox is ended from outside, should the runner fail to."""
-    return _START_SECONDS + len(_executions(job)) * (settings.timeout + 2)
+    return _START_SECONDS + len(job.runs) * (settings.timeout + 2)
 
 
 def request(settings: SandboxSettings, job: Job, most_values: int) -> bytes:
-    message = {
-        **asdict(settings),
-        "licence": read_licence(settings),
-        "code": job.code,
-        "data": job.data,
-        "files": job.files,
-        "solves": job.solves,
-        "traced": job.traced,
-        "values": most_values,
-        "preload": _preload(settings, job),
-        "executions": _executions(job),
-    }
-    return json.dumps(message).encode() + b"\n"
+    """Only this direction is pickled: nothing that comes out of a sandbox is trusted."""
+    limits = RunnerLimits(**{field.name: getattr(settings, field.name) for field in fields(RunnerLimits)})
+    # Through JSON, so that no two places in the data share a list, which a probe would change in both.
+    job = replace(job, data=json.loads(json.dumps(job.data)))
+    return pickle.dumps(RunnerRequest(job, limits, read_licence(settings), most_values), protocol=5)
 
 
-def _executions(job: Job) -> list[dict[str, Any]]:
-    base: list[dict[str, Any]] = (
-        [{"base": True, "mode": job.mode, "code": None, "edits": []}] if job.mode else []
-    )
-    return base + [{"base": False, **vars(probe)} for probe in job.probes]
-
-
-def _preload(settings: SandboxSettings, job: Job) -> list[str]:
-    modules = [name for name in _HEAVY_MODULES if re.search(rf"\b{name.partition('.')[0]}\b", job.code)]
-    modes = {execution["mode"] for execution in _executions(job)}
-    if "build" in modes:
-        modules += ["reloop.runner.compare", "reloop.runner.outline"]
-    if (settings.solver == "highs" or job.large) and (job.solves > 1 or modes != {"build"}):
-        modules.append("reloop.runner.highs")
-    return modules
-
-
-def read_licence(settings: SandboxSettings) -> str | None:
+def read_licence(settings: SandboxSettings) -> bytes | None:
     if settings.licence is None:
         return None
     try:
-        return base64.b64encode(Path(settings.licence).expanduser().read_bytes()).decode()
+        return Path(settings.licence).expanduser().read_bytes()
     except OSError as error:
         raise SetupError(f"cannot read the Gurobi licence {settings.licence}: {error.strerror}") from error
 
 
 def results(settings: SandboxSettings, job: Job, answer: Answer) -> Executions:
     lines = _without_secrets(settings, answer.stdout).split(b"\n")[:-1]
-    if len(lines) != len(_executions(job)):
+    if len(lines) != len(job.runs):
         cause = "passed its deadline" if answer.timed_out else "ended before its job did"
         detail = answer.stderr.decode(errors="replace").strip()[-500:]
         raise InfrastructureError(f"the {settings.kind} sandbox {cause}. {detail}".strip(), "sandbox_died")
-    found = [json.loads(line) for line in lines]
-    for result in found[: bool(job.mode)] + [r for r in found if r.get("permanent") is False]:
-        if "refusal" in result:  # a probe that a solver can never take is only untestable
-            raise InfrastructureError(str(result["refusal"]), result["status"], result["permanent"])
-    executions = [_execution(result) for result in found]
+    executions = [_execution(line) for line in lines]
     if job.mode is None:
         executions.insert(0, Execution("skipped"))
+    for number, execution in enumerate(executions):
+        # A probe that a solver can never take is only untestable.
+        if execution.refusal == "transient" or (execution.refusal and number == 0):
+            raise InfrastructureError(execution.evidence, execution.status, execution.refusal == "permanent")
     return Executions(executions[0], tuple(executions[1:]))
 
 
-def _execution(result: dict[str, Any]) -> Execution:
+def _execution(line: bytes) -> Execution:
     try:
-        return _EXECUTION.validate_python({"evidence": result.get("refusal", ""), **result})
+        return _EXECUTION.validate_python(json.loads(line))
     except ValueError:
         return Execution("runtime_error", evidence="The program interfered with the report of its result.")
 
 
 def _without_secrets(settings: SandboxSettings, stdout: bytes) -> bytes:
     """A program or a solver's log may quote the licence, and results get published."""
-    licence = base64.b64decode(read_licence(settings) or "")
     secret = rb"(?im)^\s*\w*(?:KEY|SECRET|PASSWORD|ACCESSID|TOKEN)\s*=\s*([\w-]{8,})"
-    for value in re.findall(secret, licence):
+    for value in re.findall(secret, read_licence(settings) or b""):
         stdout = stdout.replace(value, b"[licence]")
     return stdout

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reloop.errors import SetupError
-from reloop.method.execution import Executions, Job
+from reloop.runner.job import Executions, Job
 from reloop.sandbox import host, protocol
 from reloop.sandbox.settings import SandboxSettings
 

@@ -5,15 +5,20 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-RUNNER = Path(__file__).parent.parent / "runner"
+PACKAGE = Path(__file__).parent.parent
+INSIDE = ("formulation", "runner")
 
 
 def runner_files() -> dict[str, bytes]:
-    return {path.relative_to(RUNNER).as_posix(): path.read_bytes() for path in sorted(RUNNER.rglob("*.py"))}
+    files = {}
+    for name in INSIDE:
+        for path in sorted((PACKAGE / name).rglob("*.py")):
+            files[path.relative_to(PACKAGE).as_posix()] = path.read_bytes()
+    return files
 
 
 def runner_digest() -> str:
-    return source_digest(RUNNER)
+    return "".join(source_digest(PACKAGE / name)[:8] for name in INSIDE)
 
 
 @cache

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields, is_dataclass, replace
+from dataclasses import asdict, fields, is_dataclass
 from functools import cache
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -14,7 +14,6 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from reloop.errors import InputError
-from reloop.method.trace import Run, Step
 from reloop.store.cell import Cell
 from reloop.store.row import Row, RowFinding, RowKey, StageUsage
 from reloop.store.story import Story
@@ -61,7 +60,7 @@ def decode(content: bytes) -> dict[str, Any]:
 
 
 def encode_item(row: Row, story: Story) -> bytes:
-    return encode(row=row, story=replace(story, steps=tuple(map(_without_outline, story.steps))))
+    return encode(row=row, story=story)
 
 
 def decode_cells(content: bytes) -> list[Cell]:
@@ -113,13 +112,6 @@ def _row(record: dict[str, Any]) -> Row:
     record["findings"] = [RowFinding(**finding) for finding in record["findings"]]
     record["usage"] = [StageUsage(**usage) for usage in record["usage"]]
     return Row(**record)
-
-
-def _without_outline(step: Step) -> Step:
-    """The verifier's working view of a model is large, and no part of the format."""
-    if isinstance(step, Run):
-        return replace(step, execution=replace(step.execution, outline=None, change=None))
-    return step
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reloop.method.trace import Step
+from reloop.method.story import Step
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from reloop import sandbox
 from reloop.benchmarks.locate import sha256
 from reloop.config import load_sweep
 from reloop.errors import InputError
-from reloop.method.execution import Job
+from reloop.runner.job import Job
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sweep.planning.grid import Grid
 from reloop.sweep.ray import bundle

@@ -11,14 +11,14 @@ from reloop.method.loop import solve
 from reloop.models.replay import Replay
 from reloop.paths import shipped
 from reloop.sandbox import execute
-from reloop.sandbox.source import RUNNER
+from reloop.sandbox.source import PACKAGE
 from tests.demo import references
 from tests.sandbox.kinds import working
 
 ABLATIONS = sorted(path.stem for path in (shipped("configs") / "ablation").glob("*.yaml"))
 POINTS = {point.ablation: point for point in load_sweep([f"ablation={','.join(ABLATIONS)}"]).grid}
 ITEMS = {item.problem.id: item for item in load(POINTS["full"].benchmark).items}
-REPLIES = Replay(RUNNER.parent / "benchmarks/demo/replies.jsonl")
+REPLIES = Replay(PACKAGE / "benchmarks/demo/replies.jsonl")
 
 
 class SharedSandbox:

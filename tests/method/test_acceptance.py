@@ -3,8 +3,8 @@ from functools import cache
 
 import pytest
 
+from reloop.method.checks.trace import TraceTester
 from reloop.method.settings import Method
-from reloop.method.verifier import TraceTester
 from tests.method.scripts import CHECKS, SANDBOX, edited, traced, without
 
 BASE = edited("m.optimize()", 'm.addConstr(run.sum() >= 1, name="open")\nm.optimize()')
@@ -48,10 +48,21 @@ def test_a_repair_may_rename_and_reorder():
         (edited(' + costs["holding"] * stock.sum()', "", BASE), "removed variables from the objective"),
         (without("setup", BASE), "removed or weakened the constraints `setup`"),
         (edited("make[t] <= data", "make[t] >= data", BASE), "a new warning appeared"),
+        (
+            edited("m.optimize()", "m.update(); m.setObjective(1000 * m.getObjective()); m.optimize()", BASE),
+            "coefficient",
+        ),
+        (edited("run.sum())", "run.sum() + 5)", BASE), "constant"),
+        (edited("m.optimize()", "m.addConstr(stock[2] >= 7)\nm.optimize()", BASE), "adds or changes"),
+        (edited("m.optimize()", "make[0].UB = 57\nm.optimize()", BASE), "bounds of make[0]"),
+        (edited("run.sum() >= 1", "run.sum() >= 2", BASE), "adds or changes the constraints `open`"),
+        (edited('["capacity"][t] for', '["capacity"][t] - 1.7 for', BASE), "the number 1.7"),
+        (edited('name="stock"', 'vtype="I", name="stock"', BASE), "type of stock[0]"),
+        (BASE + "print('objective:', 2 * m.ObjVal)", "prints an answer"),
         (f"assert data['capacity'][0] == 70\n{FAULTY}", "could not be tested"),
         (edited("optimize()", "optimize(lambda model, where: None)", FAULTY), "could not be tested"),
     ],
-    ids=range(10),
+    ids=range(18),
 )
 def test_a_repair_that_loses_something_is_refused(repair, reason):
     assert reason in objection(FAULTY, repair)

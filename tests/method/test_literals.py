@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reloop.method.execution import Execution
-from reloop.method.expectations import parameter_paths
-from reloop.method.literals import literals, rewrite
-from reloop.method.numbers import numbers_in, under
+from reloop.method.checks.expectations import parameter_paths
 from reloop.method.program import Program
-from reloop.method.sketch import path_list, sketch
-from reloop.method.syntax import parse
+from reloop.method.program.literals import literals, rewrite
+from reloop.method.program.numbers import numbers_in, under
+from reloop.method.program.sketch import path_list, sketch
+from reloop.method.program.syntax import parse
+from reloop.runner.job import Execution
 
 DATA = {
     "costs": {"waste": {"milk": 2, "eggs": 3}, "fixed": 5},

@@ -7,7 +7,7 @@ from reloop.errors import InfrastructureError
 from reloop.method.chat import Reply
 from reloop.method.problem import Problem
 from reloop.method.settings import Template
-from reloop.method.trace import Repair
+from reloop.method.story import Repair
 from reloop.sandbox import LocalSandbox
 from tests.method.scripts import (
     CHECKS,

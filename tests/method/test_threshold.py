@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from reloop.method.checks.threshold import ThresholdTester
 from reloop.method.findings import Check
 from reloop.method.settings import Method
-from reloop.method.threshold import ThresholdTester
 from tests.method.scripts import CHECKS, DATA, PLANT, SANDBOX, edited, program, without
 
 

@@ -4,6 +4,7 @@ from reloop.method.findings import Check
 from tests.method.scripts import DATA, OPTIMUM, PLANT, edited, traced, warned, without
 
 TOUR = """\
+# The shortest tour.
 import gurobipy as gp
 far = [[0, 1, 9, 8], [1, 0, 8, 9], [9, 8, 0, 1], [8, 9, 1, 0]]
 N = range(4)

@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 from reloop.benchmarks.scoring import score
 from reloop.cli import app
 from reloop.method.chat import Message, Reply
-from reloop.method.execution import Execution
 from reloop.method.findings import Finding
-from reloop.method.trace import Call, ProbeRecord, Repair, Review, Run
+from reloop.method.story import Call, ProbeRecord, Repair, Review, Run
+from reloop.runner.job import Execution
 from reloop.store.cell import Cell
 from reloop.store.row import Row
 from reloop.store.story import Story

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from reloop.errors import InputError
-from reloop.method.execution import Execution
-from reloop.method.trace import Run
+from reloop.method.story import Run
+from reloop.runner.job import Execution
 from reloop.store.story import Story
 from tests.report.folders import HOSTILE, command, long_story, run, write
 

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from reloop.errors import SetupError
-from reloop.method.execution import Job, Probe
+from reloop.runner.job import Job, Probe
 from reloop.sandbox import execute
 from reloop.sandbox.choice import check
 from reloop.sandbox.settings import SandboxSettings

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from reloop.errors import InfrastructureError
-from reloop.method.execution import Job, Probe
+from reloop.runner.job import Job, Probe
 from reloop.sandbox import LocalSandbox, execute
 from tests.sandbox.kinds import SOLVES, TOO_LARGE, run, run_all
 
@@ -131,7 +131,19 @@ def test_auto_takes_highs_only_where_the_licence_refuses(sandbox):
 
 
 def test_a_feature_that_highs_lacks_is_a_permanent_error(sandbox):
-    code = SOLVES.replace("m.optimize()", "m.optimize(lambda model, where: None)")
+    code = SOLVES.replace(
+        "m.optimize()", "m.Params.LazyConstraints = 1\nm.optimize(lambda model, where: None)"
+    )
     with pytest.raises(InfrastructureError, match="callbacks") as raised:
         execute(replace(sandbox, solver="highs"), Job(code))
     assert (raised.value.status, raised.value.permanent) == ("unsupported", True)
+
+
+def test_ordinary_python_works_and_leaves_nothing_in_the_temporary_folder(isolating):
+    code = """
+import multiprocessing, pathlib
+note = pathlib.Path("/tmp/note.txt")
+print(note.exists(), "pathlib" in open(__file__).read(), multiprocessing.Pool(2).map(abs, [-1, 2]))
+note.write_text("left")
+"""
+    assert [result.output for result in run_all(isolating, code, code)] == ["False True [1, 2]\n"] * 2

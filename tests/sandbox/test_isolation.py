@@ -7,7 +7,7 @@ import docker
 import psutil
 import pytest
 
-from reloop.sandbox.source import RUNNER
+from reloop.sandbox.source import PACKAGE
 from tests.sandbox.kinds import SOLVES, run, run_all, working
 from tests.support import missing
 
@@ -38,7 +38,7 @@ def test_a_host_file_cannot_be_read_or_changed(isolating, tmp_path):
 
 
 def test_the_bundled_labels_are_out_of_reach(isolating):
-    labels = RUNNER.parent / "benchmarks/demo/problems.jsonl"
+    labels = PACKAGE / "benchmarks/demo/problems.jsonl"
     code = f"""
 import importlib.util, os
 print(os.path.exists({str(labels)!r}), bool(importlib.util.find_spec("reloop.benchmarks")))

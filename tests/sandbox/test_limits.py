@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from reloop.errors import InfrastructureError
-from reloop.method.execution import Job, Probe
+from reloop.runner.job import Job, Probe
 from reloop.sandbox import containers, execute, protocol
 from tests.sandbox.kinds import SOLVES, run, run_all, working
 from tests.support import ROOT
@@ -162,7 +162,7 @@ def test_the_outer_deadline_ends_a_sandbox_as_an_infrastructure_error(sandbox, m
 def test_a_sandbox_ends_with_its_owner(sandbox):
     watch = Watch(sandbox)
     script = f"""
-from reloop.method.execution import Job
+from reloop.runner.job import Job
 from reloop.sandbox import execute
 from reloop.sandbox.settings import SandboxSettings
 execute({replace(sandbox, timeout=600)!r}, Job({watch.named(ORPHAN + LOOP)!r}), {watch.name!r})

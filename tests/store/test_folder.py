@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from reloop.errors import InputError, SetupError
 from reloop.method.chat import Message, Reply
-from reloop.method.execution import Execution
 from reloop.method.findings import Finding
-from reloop.method.trace import Call, ProbeRecord, Repair, Review, Run
+from reloop.method.story import Call, ProbeRecord, Repair, Review, Run
+from reloop.runner.job import Execution
 from reloop.store.cell import Cell
 from reloop.store.folder import Results
 from reloop.store.row import Row, RowFinding, StageUsage

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from reloop.errors import InfrastructureError
-from reloop.method.execution import Job, Probe
+from reloop.runner.job import Job, Probe
 from reloop.sweep.running.sharing import SharedJobs
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reloop.method.chat import Reply
-from reloop.method.syntax import parse
+from reloop.method.program.syntax import parse
 
 MAX_PARSED = 100_000
 """Characters. A longer block is judged by its text alone."""
@@ -29,7 +29,7 @@ _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*\{?\.?([\w+-]*)[^`]*")
 
 
 @dataclass(frozen=True)
-class Part:
+class Passage:
     text: str
     language: str | None
     """None outside a fence, and empty in a fence that names no language."""
@@ -57,7 +57,7 @@ def answer_of(reply: Reply) -> str | None:
     return None if inside else "\n".join([*kept, text[position:]])
 
 
-def split(answer: str) -> Iterator[Part]:
+def split(answer: str) -> Iterator[Passage]:
     """The blocks of an answer and the text between them. A wrapper without fences in it is a block."""
     position, language = 0, None
     for tag in _unquoted(_WRAPPER, answer):
@@ -67,7 +67,7 @@ def split(answer: str) -> Iterator[Part]:
     yield from _unwrapped(answer[position:], language)
 
 
-def split_at_fences(text: str) -> Iterator[Part]:
+def split_at_fences(text: str) -> Iterator[Passage]:
     """The last block may lack its closing fence."""
     fence = ""
     language: str | None = None
@@ -83,22 +83,22 @@ def split_at_fences(text: str) -> Iterator[Part]:
         start = max(line.find("```"), 0)
         opening = None if fence else _FENCE.fullmatch(line[start:].strip())
         if opening:
-            yield Part("\n".join([*lines, line[:start]]), None)
+            yield Passage("\n".join([*lines, line[:start]]), None)
             fence, language, lines = opening[1], opening[2].lower(), []
         else:
             lines.append(line)
     yield _block(lines, language)
 
 
-def _block(lines: list[str], language: str | None) -> Part:
+def _block(lines: list[str], language: str | None) -> Passage:
     if all(line.startswith(">") for line in lines):  # in a Markdown quotation
         lines = [line[1:] for line in lines]
-    return Part(textwrap.dedent("\n".join(lines)), language)
+    return Passage(textwrap.dedent("\n".join(lines)), language)
 
 
-def _unwrapped(text: str, language: str | None) -> list[Part]:
+def _unwrapped(text: str, language: str | None) -> list[Passage]:
     parts = list(split_at_fences(text))
-    return [Part(parts[0].text, language)] if len(parts) == 1 else parts
+    return [Passage(parts[0].text, language)] if len(parts) == 1 else parts
 
 
 def _kind(tag: re.Match[str]) -> str:

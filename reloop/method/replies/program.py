@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reloop.method.chat import Reply
-from reloop.method.replies.markup import MAX_PARSED, Part, answer_of, split
+from reloop.method.program.syntax import parse
+from reloop.method.replies.markup import MAX_PARSED, Passage, answer_of, split
 from reloop.method.replies.snippets import IMPORT, Snippet, imports_and_data, read
-from reloop.method.syntax import parse
 
 MAX_BLOCKS = 100
 _MAX_CUTS = 10
@@ -88,7 +88,7 @@ def _blocks(answer: str) -> list[_Block]:
     return [_block(part, paragraph, longest) for part, paragraph in parts]
 
 
-def _block(part: Part, paragraph: str, longest: int) -> _Block:
+def _block(part: Passage, paragraph: str, longest: int) -> _Block:
     text = (_unfenced(part.text, longest) if part.language is None else part.text).strip("\n")
     code = read(text) if len(text) <= longest else Snippet(text, parses=False)
     comment = text.partition("\n")[0].partition("#")[2][:200]

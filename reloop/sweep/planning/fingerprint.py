@@ -1,5 +1,6 @@
 """What decides a row. A stored row is reused only while all of it stays the same."""
 
+import ast
 import hashlib
 import json
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reloop import method, sandbox
-from reloop.method import prompts
 from reloop.method.problem import Problem
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sandbox.source import source_digest
@@ -42,10 +42,20 @@ def problem_digest(problem: Problem) -> str:
     return digest([problem.text, json.dumps(problem.data), problem.prompt])
 
 
+def prompts_digest() -> str:
+    """A prompt is a text that a module of the method assigns to a name."""
+    prompts = []
+    for path in sorted(Path(method.__path__[0]).rglob("*.py")):
+        for statement in ast.parse(path.read_bytes()).body:
+            if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+                prompts.append(statement.value.value)
+    return digest(sorted(prompt for prompt in prompts if isinstance(prompt, str) and " " in prompt))
+
+
 def shared_settings(settings: SandboxSettings) -> dict[str, Any]:
     """What all the cells of a sweep have in common."""
     source = source_digest(Path(method.__path__[0]))
-    return {"prompts": prompts.digest(), "method_source": source, "sandbox": sandbox.identity(settings)}
+    return {"prompts": prompts_digest(), "method_source": source, "sandbox": sandbox.identity(settings)}
 
 
 def version_of(settings: dict[str, Any]) -> dict[str, object]:

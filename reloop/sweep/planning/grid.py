@@ -8,6 +8,7 @@ from typing import Any
 from reloop.benchmarks.items import Benchmark, Item
 from reloop.benchmarks.load import load, select
 from reloop.config.settings import Point, SweepConfig
+from reloop.method import plugins
 from reloop.models.replay import Replay
 from reloop.models.settings import ModelSettings
 from reloop.store.cell import Cell, CellName
@@ -85,6 +86,8 @@ class Grid:
 
     def _cell(self, point: Point, items: tuple[Item, ...], shared: dict[str, Any]) -> Cell:
         settings = {"model": self.identities[point.model.name], "method": asdict(point.method), **shared}
+        if point.method.plugins:
+            settings["plugins"] = plugins.digest(point.method.plugins)
         if verifier := self.verifier(point):
             settings["verifier"] = verifier.identity()
         cell = Cell(

@@ -12,7 +12,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from reloop import sandbox
 from reloop.errors import InfrastructureError, ReLoopError, SetupError
-from reloop.method.execution import Executions, Job
+from reloop.runner.job import Executions, Job
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sweep.ray import worker
 from reloop.sweep.ray.start import cluster_address, live_nodes
@@ -78,12 +78,13 @@ class RaySandboxes:
 class ItemSandbox:
     """The sandbox of one item, which notes where each of its programs ran."""
 
-    def __init__(self, sandboxes: RaySandboxes) -> None:
+    def __init__(self, sandboxes: RaySandboxes, tolerance: float) -> None:
         self._shared = sandboxes.shared
+        self._tolerance = tolerance
         self.nodes: dict[str, str] = {}
 
     async def run(self, job: Job) -> Executions:
-        executions, node = await self._shared.run(job)
+        executions, node = await self._shared.run(replace(job, tolerance=self._tolerance))
         self.nodes.setdefault(job.code, node)
         return executions
 

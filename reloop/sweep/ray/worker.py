@@ -5,7 +5,7 @@ from typing import Any
 
 from reloop import sandbox
 from reloop.errors import ReLoopError, SetupError
-from reloop.method.execution import Executions, Job
+from reloop.runner.job import Executions, Job
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sweep.planning.fingerprint import differences
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from reloop.config.settings import Budget
 from reloop.errors import InfrastructureError, ReLoopError
 from reloop.method.loop import solve
-from reloop.method.trace import Step, Trace
+from reloop.method.story import Attempt, Step
 from reloop.models.settings import ModelSettings
 from reloop.store.row import Row
 from reloop.store.story import Story
@@ -73,14 +73,16 @@ class ItemRunner:
 
     async def _finish(self, work: Work) -> Row | None:
         steps: list[Step] = []
-        sandbox = ItemSandbox(self.sandboxes)
+        sandbox = ItemSandbox(self.sandboxes, work.item.label.tolerance)
         try:
             result = await self._solve(work, sandbox, steps)
         except BudgetSpent:
             self.budget_spent = True
             return None
         problem = work.item.problem
-        story = Story(problem.text, result.data if isinstance(result, Trace) else problem.data, tuple(steps))
+        story = Story(
+            problem.text, result.data if isinstance(result, Attempt) else problem.data, tuple(steps)
+        )
         row = unscored_row(work, result, steps, self.grid.verifier(work.point))
         row = replace(row, sandbox=self.sandboxes.kind, node=sandbox.nodes.get(row.code))
         async with self._scoring:  # It may take a solve, which should neither stall the loop nor run twice.
@@ -91,7 +93,7 @@ class ItemRunner:
 
     async def _solve(
         self, work: Work, sandbox: ItemSandbox, steps: list[Step]
-    ) -> Trace | InfrastructureError:
+    ) -> Attempt | InfrastructureError:
         verifier = self.grid.verifier(work.point)
         replies = await asyncio.to_thread(self.earlier.read, work.key)
         try:

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from typing import Any
 
 from reloop import sandbox
-from reloop.method import prompts
 from reloop.sandbox.settings import SandboxSettings
+from reloop.sweep.planning.fingerprint import prompts_digest
 from reloop.sweep.planning.grid import Grid
 
 _PACKAGES = ("reloop", "ray", "gurobipy", "highspy", "anthropic", "openai", "pyarrow")
@@ -26,7 +26,7 @@ def run_record(run_id: str, grid: Grid, settings: SandboxSettings) -> dict[str, 
         "config": {**grid.config.resolved, "out": grid.out},
         "models": grid.identities,
         "benchmark_sha256": {name: benchmark.sha256 for name, benchmark in grid.benchmarks.items()},
-        "prompts_digest": prompts.digest(),
+        "prompts_digest": prompts_digest(),
         "python": platform.python_version(),
         "packages": {name: version(name) for name in _PACKAGES},
         "sandbox": {

@@ -9,16 +9,15 @@ from reloop.benchmarks.items import Benchmark, Item
 from reloop.benchmarks.scoring import score
 from reloop.errors import InfrastructureError
 from reloop.method.findings import warnings
-from reloop.method.trace import Call, Repair, Review, Run, Step, Trace
+from reloop.method.stage import STAGES
+from reloop.method.story import Attempt, Call, Repair, Review, Run, Step
 from reloop.models.settings import ModelSettings
 from reloop.store.row import Row, RowFinding, StageUsage
 from reloop.sweep.planning.grid import Work
 
-_VERIFIER_STAGES = ("constraints", "objective")
-
 
 def unscored_row(
-    work: Work, result: Trace | InfrastructureError, steps: Sequence[Step], verifier: ModelSettings | None
+    work: Work, result: Attempt | InfrastructureError, steps: Sequence[Step], verifier: ModelSettings | None
 ) -> Row:
     model = work.point.model
     usage = _usage_by_stage(steps, model, verifier or model)
@@ -44,14 +43,14 @@ def unscored_row(
         fingerprint=work.fingerprint,
         sampling=_sampling(steps),
     )
-    if isinstance(result, Trace):
+    if isinstance(result, Attempt):
         return _with_answer(row, result)
     return replace(
         row, outcome="error", status=result.status, error=str(result), error_permanent=result.permanent
     )
 
 
-def _with_answer(row: Row, trace: Trace) -> Row:
+def _with_answer(row: Row, trace: Attempt) -> Row:
     return replace(
         row,
         status=trace.execution.status,
@@ -81,7 +80,7 @@ def _solves(review: Review) -> int:
 
 def _usage(step: Step, model: ModelSettings, verifier: ModelSettings) -> Iterator[StageUsage]:
     if isinstance(step, Call):
-        prices = (verifier if step.stage in _VERIFIER_STAGES else model).prices
+        prices = (verifier if STAGES[step.stage].by_verifier else model).prices
         tokens = step.reply.input_tokens, step.reply.output_tokens
         yield StageUsage(step.stage, 1, *tokens, step.reply.seconds, prices.cost(*tokens))
     elif isinstance(step, Run) and step.code:

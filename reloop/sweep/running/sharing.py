@@ -6,8 +6,8 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
-from reloop.method.execution import Job
 from reloop.models.sharing import InFlight
+from reloop.runner.job import Job
 
 T = TypeVar("T")
 

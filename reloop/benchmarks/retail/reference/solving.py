@@ -13,7 +13,9 @@ from reloop.benchmarks.retail.mechanisms import Data
 from reloop.benchmarks.retail.reference.cuts import add_cuts
 from reloop.benchmarks.retail.reference.model import Variables, build
 from reloop.errors import SetupError
-from reloop.runner import highs
+from reloop.formulation import highs
+from reloop.formulation.unsupported import Unsupported
+from reloop.runner.libraries.gurobipy.capture import capture
 
 Extension = Callable[[gp.Model, Data, Variables], None]
 
@@ -75,7 +77,7 @@ def _reference(data: Data, extend: Extension | None) -> Iterator[tuple[gp.Model,
             if extend:
                 extend(model, data, v)
             yield model, v
-    except (gp.GurobiError, highs.Unsupported) as error:
+    except (gp.GurobiError, Unsupported) as error:
         raise SetupError(f"could not solve the retail reference model: {error}") from None
 
 
@@ -112,12 +114,10 @@ def _relax(v: Variables) -> list[tuple[int, gp.Var]]:
 
 def _cost(model: gp.Model) -> float:
     solution = _run(model, math.inf, 0.0)
-    if solution.status != GRB.OPTIMAL or solution.objective is None:
+    if solution.status != "optimal" or solution.objective is None:
         raise SetupError("HiGHS could not solve the instance; its numbers may differ too widely in size")
     return max(solution.objective, 0.0)
 
 
 def _run(model: gp.Model, deadline: float, gap: float) -> highs.Solution:
-    model.Params.MIPGap = gap
-    model.update()
-    return highs.solve(model, time_limit=max(0.0, deadline - time.monotonic()))
+    return highs.solve(capture(model), highs.limits(max(0.0, deadline - time.monotonic()), gap))

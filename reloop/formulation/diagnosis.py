@@ -1,0 +1,57 @@
+"""Words for a formulation that has no optimum: an IIS if it is infeasible, a ray if it is unbounded."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reloop.formulation import Formulation, General, Row
+
+_MOST_LINES = 30
+_MOST_TERMS = 8
+
+
+class Conflict(NamedTuple):
+    """Parts that cannot hold together."""
+
+    constraints: Sequence[int]
+    """Positions in `Formulation.constraints`."""
+    lower: Sequence[int]
+    """The variables whose lower bounds take part."""
+    upper: Sequence[int]
+    minimal: bool = True
+    """False where a limit left some parts untried. The set is infeasible all the same."""
+
+
+def describe_conflict(formulation: Formulation, conflict: Conflict) -> str:
+    constraints = formulation.constraints
+    lines = [describe(formulation, constraints[position]) for position in conflict.constraints]
+    lower, upper = set(conflict.lower), set(conflict.upper)
+    for column in sorted(lower | upper):
+        variable = formulation.variables[column]
+        if column in lower:
+            lines.append(f"bound {variable.name} >= {variable.lower:g}")
+        if column in upper:
+            lines.append(f"bound {variable.name} <= {variable.upper:g}")
+    return _listing("The model is infeasible. These cannot all hold (an IIS):", lines)
+
+
+def describe_ray(formulation: Formulation, ray: Sequence[float]) -> str:
+    lines = []
+    for variable, step in zip(formulation.variables, ray, strict=False):
+        if abs(step) > 1e-9:
+            lines.append(f"{variable.name} {'grows' if step > 0 else 'falls'} without limit")
+    return _listing("The model is unbounded. The objective improves for ever along this ray:", lines)
+
+
+def describe(formulation: Formulation, constraint: Row | General) -> str:
+    where = f" (line {constraint.lines[0]})" if constraint.lines else ""
+    if isinstance(constraint, General):
+        return f"{constraint.name or 'unnamed'}{where}: a constraint of type {constraint.kind}"
+    terms = [f"{factor:+g} {formulation.variables[j].name}" for j, factor in sorted(constraint.terms.items())]
+    if len(terms) > _MOST_TERMS:
+        terms[_MOST_TERMS:] = ["..."]
+    return f"{constraint.name}{where}: {' '.join(terms) or '0'} {constraint.sense} {constraint.rhs + 0.0:g}"
+
+
+def _listing(heading: str, lines: list[str]) -> str:
+    more = [f"... and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
+    return "\n".join([heading, *(f"- {line}" for line in lines[:_MOST_LINES]), *more])

@@ -1,0 +1,150 @@
+"""A formulation summed up by the statements of the program that made it."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reloop.formulation import Formulation, General, Lines, Row, Variable
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The variables or the constraints that one statement made."""
+
+    name: str
+    line: int | None
+    members: tuple[int, ...]
+    """Positions in `Formulation.variables`, or in `Formulation.constraints`."""
+
+    @property
+    def lines(self) -> Lines:
+        return (self.line,) if self.line else ()
+
+    def __str__(self) -> str:
+        where = f"line {self.line}" if self.line else "unknown line"
+        return f"`{self.name}` ({where})" if self.name else f"unnamed ({where})"
+
+
+@dataclass(frozen=True)
+class Family(Statement):
+    """Variables. Each field counts the members of which it is true."""
+
+    continuous: int
+    binary: int
+    costed: int
+    held_above: int
+    """Some constraint limits it from above."""
+    held_below: int
+    wants_up: int
+    """The objective gains when it grows."""
+    wants_down: int
+    bounded_above: int
+    bounded_below: int
+    """Its lower bound is above zero."""
+
+
+@dataclass(frozen=True)
+class Group(Statement):
+    """Constraints."""
+
+    families: tuple[int, ...]
+    """Positions in `Outline.families` of the variables in them."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    families: tuple[Family, ...]
+    groups: tuple[Group, ...]
+    objective_line: int | None
+    maximise: bool
+    has_callback: bool
+
+
+def outline(formulation: Formulation) -> Outline:
+    above, below = _held(formulation)
+    costed = formulation.in_objective
+    families, family_of = [], {}
+    for number, statement in enumerate(_statements(formulation.variables)):
+        families.append(_family(statement, formulation, costed, above, below))
+        family_of.update(dict.fromkeys(statement.members, number))
+    constraints, groups = formulation.constraints, []
+    for statement in _statements(constraints):
+        held: set[int] = set()
+        for position in statement.members:
+            held.update(family_of[column] for column in columns_of(constraints[position]))
+        groups.append(Group(statement.name, statement.line, statement.members, tuple(sorted(held))))
+    return Outline(
+        tuple(families),
+        tuple(groups),
+        formulation.objective_line,
+        formulation.maximise,
+        formulation.has_callback,
+    )
+
+
+def columns_of(constraint: Row | General) -> Sequence[int]:
+    return list(constraint.terms) if isinstance(constraint, Row) else constraint.touched
+
+
+def _statements(parts: Sequence[Variable | Row | General]) -> list[Statement]:
+    """By name too, for a statement that is in another file."""
+    members: dict[tuple[Lines, str], list[int]] = defaultdict(list)
+    for position, part in enumerate(parts):
+        stem, bracket, _ = part.name.partition("[")
+        members[part.lines, stem if bracket else ""].append(position)
+    statements = []
+    for (lines, _), positions in members.items():
+        name = _common_name([parts[position].name for position in positions])
+        statements.append(Statement(name, lines[0] if lines else None, tuple(positions)))
+    return statements
+
+
+def is_unnamed(name: str) -> bool:
+    """Libraries number what a program does not name."""
+    return bool(re.fullmatch(r"((_?C|R|NLC|GC)\d+)?", name))
+
+
+def _common_name(names: list[str]) -> str:
+    if all(map(is_unnamed, names)):
+        return ""
+    if len(names) == 1:
+        return names[0]
+    return os.path.commonprefix(names).partition("[")[0].rstrip("_ ('") or f"{names[0]}, ..."  # noqa: RUF071
+
+
+def _held(formulation: Formulation) -> tuple[set[int], set[int]]:
+    """The variables that some constraint limits from above, and from below."""
+    above: set[int] = set()
+    below: set[int] = set()
+    for row in formulation.rows:
+        for column, factor in row.terms.items():
+            if row.sense != ">=":
+                (above if factor > 0 else below).add(column)
+            if row.sense != "<=":
+                (below if factor > 0 else above).add(column)
+    for constraint in formulation.general:
+        above.update(constraint.touched)
+        below.update(constraint.touched)
+    return above, below
+
+
+def _family(
+    statement: Statement, formulation: Formulation, costed: set[int], above: set[int], below: set[int]
+) -> Family:
+    variables = [formulation.variables[column] for column in statement.members]
+    return Family(
+        statement.name,
+        statement.line,
+        statement.members,
+        continuous=sum(variable.kind == "continuous" for variable in variables),
+        binary=sum(variable.kind == "binary" for variable in variables),
+        costed=len(costed.intersection(statement.members)),
+        held_above=len(above.intersection(statement.members)),
+        held_below=len(below.intersection(statement.members)),
+        wants_up=sum(variable.cost * formulation.sign < 0 for variable in variables),
+        wants_down=sum(variable.cost * formulation.sign > 0 for variable in variables),
+        bounded_above=sum(variable.upper < float("inf") for variable in variables),
+        bounded_below=sum(variable.lower > 0 for variable in variables),
+    )

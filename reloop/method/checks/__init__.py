@@ -1,0 +1,1 @@
+"""L2: the testers, and the checks that they apply to a program that solves."""

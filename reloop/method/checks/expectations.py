@@ -1,0 +1,112 @@
+"""Asks a model which parameters the problem's text requires. It never sees the program."""
+
+from dataclasses import replace
+from functools import partial
+
+from reloop.method.chat import Reply
+from reloop.method.findings import Check, Role
+from reloop.method.program import Program
+from reloop.method.program.numbers import Number
+from reloop.method.program.sketch import path_list, top_paths
+from reloop.method.replies import find_list
+from reloop.method.stage import Stage
+from reloop.method.workbench import Workbench
+
+_CONSTRAINTS = """\
+A program is meant to model the problem below. List the constraints that the text requires, so that the \
+program can be tested for them.
+
+# Problem
+$problem
+
+# Where its numbers are
+$paths
+
+# Your list
+Give at most $most entries, the most important first. Each has:
+- `description`: the requirement, in a few words.
+- `path`: the path of the numbers that govern it. Use a path from above; `*` stands for any key or \
+index. Choose the narrowest path that covers the requirement, as every number under it is expected to \
+matter.
+- `role`: `capacity` if a larger number allows more, `demand` if a larger number requires more, `other` \
+if neither holds or you are unsure.
+
+List only what a correct model cannot do without. Leave out numbers that merely describe the setting, \
+that count things, or that follow from other numbers, and any requirement that has no number above.
+
+Reply with a JSON array in one ```json block, such as:
+[{"description": "hours on each machine are limited", "path": "machine_hours", "role": "capacity"}]"""
+
+_OBJECTIVE = """\
+A program is meant to model the problem below. List the terms that the text requires in the objective, \
+so that the program can be tested for them.
+
+# Problem
+$problem
+
+# Where its numbers are
+$paths
+
+# Your list
+Give at most $most entries, the most important first. Each has:
+- `description`: the term, in a few words.
+- `path`: the path of its coefficients. Use a path from above; `*` stands for any key or index. Choose \
+the narrowest path that covers the term, as every number under it is expected to matter.
+- `role`: `cost` if a larger number makes the result worse, `revenue` if it makes it better, `other` if \
+neither holds or you are unsure.
+
+List only numbers that belong in the objective itself. A price that counts only against a budget does \
+not. If the objective has no given coefficients, the list is empty.
+
+Reply with a JSON array in one ```json block, such as:
+[{"description": "cost of each unit shipped", "path": "shipping_cost", "role": "cost"}]"""
+
+_LONGEST_TEXT = 200
+
+
+def _checks(reply: Reply, roles: tuple[Role, ...], in_objective: bool) -> list[Check]:
+    checks = {}
+    for entry in find_list(reply) or []:
+        fields = {key.lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
+        paths = fields.get("path")
+        role = {str(role): role for role in roles}.get(_text(fields.get("role")).lower(), "other")
+        for path in filter(None, map(_text, paths if isinstance(paths, list) else [paths])):
+            checks[path] = Check(path, role, _text(fields.get("description")), in_objective)
+    return list(checks.values())
+
+
+CONSTRAINTS = Stage(
+    "constraints",
+    _CONSTRAINTS,
+    partial(_checks, roles=("capacity", "demand"), in_objective=False),
+    by_verifier=True,
+)
+OBJECTIVE = Stage(
+    "objective", _OBJECTIVE, partial(_checks, roles=("cost", "revenue"), in_objective=True), by_verifier=True
+)
+
+
+async def expectations(bench: Workbench, program: Program) -> tuple[Check, ...]:
+    numbers, most = parameters_of(program), bench.method.max_checks
+    checks: list[Check] = []
+    for stage, wanted in ((CONSTRAINTS, bench.method.cpt), (OBJECTIVE, bench.method.opt)):
+        if numbers and wanted:
+            checks += (await bench.ask(stage, paths=path_list(numbers), most=most))[:most]
+    return tuple(checks)
+
+
+def parameters_of(program: Program) -> tuple[Number, ...]:
+    """The numbers in `data`, or else those that the source names."""
+    return program.given or tuple(
+        replace(number, place=number.place[1:]) if number.place[0] == "data" and number.place[1:] else number
+        for number in program.named
+    )
+
+
+def parameter_paths(program: Program) -> list[str]:
+    return top_paths([number for number in parameters_of(program) if number.value])
+
+
+def _text(value: object) -> str:
+    text = " ".join(value.split())[:_LONGEST_TEXT] if isinstance(value, str) else ""
+    return text.encode(errors="replace").decode()  # JSON can spell half a character

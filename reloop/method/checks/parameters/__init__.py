@@ -1,0 +1,1 @@
+"""Checks that change a parameter and compare what the program then builds."""

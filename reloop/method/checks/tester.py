@@ -1,0 +1,82 @@
+"""What L1 finds, and what the repair loop needs from either kind of L2."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Protocol
+
+from reloop.formulation import Formulation
+from reloop.formulation.compare import Change
+from reloop.method.findings import Check, Finding
+from reloop.method.program import Program
+from reloop.method.program.numbers import name_of
+from reloop.method.settings import Method
+from reloop.method.story import ProbeRecord
+from reloop.runner.job import Execution
+
+
+@dataclass(frozen=True)
+class Tested:
+    program: Program
+    findings: tuple[Finding, ...]
+    probes: tuple[ProbeRecord, ...] = ()
+    formulation: Formulation | None = None
+    changes: dict[str, Change | None] = field(default_factory=dict)
+    """By path: how the model changed when the parameter was nudged."""
+
+
+class Tester(Protocol):
+    async def test(self, program: Program, checks: Sequence[Check]) -> Tested:
+        """L2 on a program that solves."""
+        ...
+
+    async def objection(self, before: Tested, after: Tested) -> str | None:
+        """Why a repair that solves must be rolled back, if it must."""
+        ...
+
+
+def execution_findings(result: Execution, method: Method) -> tuple[Finding, ...]:
+    if result.solver_objective is None:
+        return (Finding("fatal", result.status, result.evidence),)
+    findings = []
+    if result.status != "optimal":
+        cause = "the gap that the program set" if result.status == "unproven" else f"its {result.status}"
+        evidence = f"The answer is unproven: the solver stopped at {cause.replace('_', ' ')}."
+        findings.append(Finding("info", "unproven", evidence))
+    gap = 0.0 if result.bound is None else relative_change(result.solver_objective, result.bound, method)
+    if gap > method.gap_notice:
+        evidence = (
+            f"The solution, {result.solver_objective:g}, is {gap:.1%} from its bound, {result.bound:g}."
+        )
+        findings.append(Finding("info", "gap", evidence))
+    return tuple(findings)
+
+
+def relative_change(old: float, new: float, method: Method) -> float:
+    return abs(new - old) / (abs(old) if abs(old) >= method.near_zero and old else 1.0)
+
+
+def record(description: str, result: Execution) -> ProbeRecord:
+    return ProbeRecord(description, result.status, result.solver_objective, result.solves, result.seconds)
+
+
+def untestable(check: Check, kind: str, reason: str) -> Finding:
+    return Finding("untestable", kind, f"`{check.path}` could not be tested: {reason}.", check.path)
+
+
+def without_numbers(check: Check, program: Program) -> Finding | None:
+    """The finding for a parameter that no factor can change."""
+    numbers = program.parameter(check.path)
+    if not numbers:
+        close = get_close_matches(
+            check.path, {name_of(n.place[:2]) for n in program.given or program.named}, 1
+        )
+        hint = f"did you mean `{close[0]}`?" if close else "a number in quotes is text"
+        return untestable(check, "no_such_path", f"there is no number under this path ({hint})")
+    if not any(number.value for number in numbers):
+        return untestable(check, "zero", "it is zero")
+    return None
+
+
+def titled(check: Check) -> str:
+    return f"`{check.path}` ({check.description})" if check.description else f"`{check.path}`"

@@ -1,0 +1,1 @@
+"""Asks for repairs, and decides which to keep."""

@@ -1,0 +1,168 @@
+"""Whether the warnings account for all that a repair changed. Pure functions of two formulations."""
+
+from collections.abc import Sequence
+
+from reloop.formulation import Formulation, Row
+from reloop.formulation.compare import Change
+from reloop.formulation.difference import difference, is_same
+from reloop.formulation.outline import Family, columns_of, outline
+from reloop.formulation.plans import violation
+from reloop.method.checks.wording import holding
+from reloop.method.findings import Finding
+from reloop.runner.job import Execution
+
+MAY_MOVE = ("misplaced", "direction")
+"""To mend these, a repair has to take the parameter out of where the warning found it."""
+_OF_THE_WHOLE = ("trivial", "no_objective")
+
+
+class Amendment:
+    """`reached` is how the new formulation changes with each parameter that a warning names."""
+
+    def __init__(
+        self,
+        old: Formulation,
+        new: Formulation,
+        faults: Sequence[Finding],
+        reached: Sequence[Change],
+        old_result: Execution,
+    ) -> None:
+        self.old, self.new, self.faults, self.reached = old, new, faults, reached
+        self.old_outline, self.new_outline = outline(old), outline(new)
+        self.difference = difference(old, new)
+        self.kinds = {fault.kind for fault in faults}
+        self.old_result = old_result
+        self.added_variables = set(range(len(new.variables))) - set(self.difference.columns.values())
+        self.named = self._named_variables()
+
+    def loss(self) -> str | None:
+        """What the repair took away."""
+        columns = self.difference.columns
+        if len(columns) < len(self.old.variables):
+            return "it removed variables"
+        if "misplaced" not in self.kinds and len(self.new.in_objective) < len(self.old.in_objective):
+            return "it removed variables from the objective"
+        blamed = {line for fault in self.faults if fault.kind in MAY_MOVE for line in fault.lines}
+        old, new = self.old.constraints, self.new.constraints
+        successors = [set(columns_of(new[position])) for position in self.difference.added]
+        for position in self.difference.removed:
+            if blamed.intersection(old[position].lines):
+                continue
+            if not _take_superset(successors, {columns[column] for column in columns_of(old[position])}):
+                (group,) = holding(self.old_outline.groups, [position])
+                return f"it removed or weakened the constraints {group}"
+        return None
+
+    def surplus(self) -> str | None:
+        """What the repair changed, and no warning asked for."""
+        change = self._sense() or self._objective() or self._variables() or self._constraints()
+        return f"it {change}, which no warning accounts for" if change else None
+
+    def rests_on(self, change: Change) -> bool:
+        """Whether the number behind this change decides anything new. A big-M may be chosen freely."""
+        if change.objective or not self.added_variables.issuperset(change.bounds):
+            return True
+        constraints, added = self.new.constraints, set(self.difference.added)
+        for position in added.intersection(change.rows):
+            constraint = constraints[position]
+            if not (isinstance(constraint, Row) and self._has_big_m(constraint)):
+                return True
+        return False
+
+    def _named_variables(self) -> set[int]:
+        """Those of the families that a warning names, by their positions in the new formulation."""
+        families, named = self.old_outline.families, set[Family]()
+        for fault in self.faults:
+            if fault.path is None:
+                named.update(family for family in families if family.line in fault.lines)
+                named.update(family for family in families if fault.subject and family.name == fault.subject)
+                for group in self.old_outline.groups:  # a check may name constraints instead
+                    named.update(families[number] for number in group.families if group.line in fault.lines)
+        return {self.difference.columns.get(column, -1) for family in named for column in family.members}
+
+    def _sense(self) -> str | None:
+        if self.old.maximise == self.new.maximise or "no_objective" in self.kinds:
+            return None
+        # A wrong sense can be all that makes an optimum trivial.
+        is_all = not (self.difference.added or self._recosted())
+        return None if is_all else "turns the objective round"
+
+    def _recosted(self) -> list[tuple[float, int]]:
+        """The old cost and the new position of each variable whose cost has changed."""
+        found = []
+        for before, after in self.difference.columns.items():
+            if not is_same(self.old.variables[before].cost, self.new.variables[after].cost):
+                found.append((self.old.variables[before].cost, after))
+        return found
+
+    def _objective(self) -> str | None:
+        reached = {column for change in self.reached for column in change.costs}
+        anywhere = any(change.reshaped for change in self.reached)
+        is_blamed = any(f.kind in MAY_MOVE and self.old.objective_line in f.lines for f in self.faults)
+        of_the_whole = not self.kinds.isdisjoint(_OF_THE_WHOLE)
+        for old_cost, column in self._recosted():
+            was_missing = old_cost == 0 and (anywhere or of_the_whole or column in self.named)
+            if not (column in reached or was_missing or is_blamed):
+                return f"changes the objective's coefficient of {self.new.variables[column].name}"
+        is_reached = "no_objective" in self.kinds or any(change.objective for change in self.reached)
+        if not is_same(self.old.constant, self.new.constant) and not (is_reached or anywhere):
+            return "changes the objective's constant"
+        if self.difference.other_objective and not (is_reached or of_the_whole):
+            return "changes the objective"
+        return None
+
+    def _variables(self) -> str | None:
+        reached = {column for change in self.reached for column in change.bounds}
+        for before, after in self.difference.columns.items():
+            old, new = self.old.variables[before], self.new.variables[after]
+            if old.kind != new.kind and not ("fractional" in self.kinds and old.kind == "continuous"):
+                return f"changes the type of {new.name}"
+            moved = not (is_same(old.lower, new.lower) and is_same(old.upper, new.upper))
+            is_raised = "trivial" in self.kinds and new.lower > old.lower
+            if moved and old.kind == new.kind and not (after in reached or after in self.named or is_raised):
+                return f"changes the bounds of {new.name}"
+        return None
+
+    def _constraints(self) -> str | None:
+        if any(change.reshaped for change in self.reached):  # the parameter decides which rows there are
+            return None
+        reached = {position for change in self.reached for position in change.rows}
+        added, constraints = set(self.difference.added), self.new.constraints
+        groups = holding(self.new_outline.groups, added)
+        for group in groups:
+            if not reached.isdisjoint(group.members):
+                continue
+            own = added.intersection(group.members)
+            # A reversed constraint can be behind any fault of structure, but then it is the whole repair.
+            if own <= set(self.difference.reversed) and len(groups) > 1:
+                return f"reverses the constraints {group}"
+            touched = {column for position in own for column in columns_of(constraints[position])}
+            if touched.isdisjoint(self.named | self.added_variables) and not self._ends_trivial_plan(own):
+                return f"adds or changes the constraints {group}"
+        return None
+
+    def _ends_trivial_plan(self, positions: set[int]) -> bool:
+        if "trivial" not in self.kinds:
+            return False
+        values, plan = self.old_result.values, [0.0] * len(self.new.variables)
+        for before, after in self.difference.columns.items():
+            plan[after] = values.get(self.old.variables[before].name, 0.0)
+        rows = [self.new.rows[position] for position in positions if position < len(self.new.rows)]
+        is_unknown = len(values) < self.old_result.nonzeros or len(rows) < len(positions)
+        return is_unknown or any(violation(row, plan) > 1e-6 for row in rows)
+
+    def _has_big_m(self, row: Row) -> bool:
+        by_size = sorted(row.terms, key=lambda column: abs(row.terms[column]))
+        if len(by_size) < 2 or self.new.variables[by_size[-1]].kind != "binary":
+            return False
+        return (
+            any(self.new.variables[j].kind != "binary" for j in by_size) or abs(row.terms[by_size[-2]]) == 1
+        )
+
+
+def _take_superset(candidates: list[set[int]], columns: set[int]) -> bool:
+    for index, candidate in enumerate(candidates):
+        if columns <= candidate:
+            del candidates[index]
+            return True
+    return False

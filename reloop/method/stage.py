@@ -1,0 +1,33 @@
+"""A stage is one kind of question to a language model. Declaring it is all that it takes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from string import Template
+from typing import Any, Generic, TypeVar
+
+from reloop.method.chat import Reply
+
+T = TypeVar("T")
+
+STAGES: dict[str, "Stage[Any]"] = {}
+"""Those declared so far, by name."""
+
+
+@dataclass(frozen=True)
+class Stage(Generic[T]):
+    name: str
+    """Also its key in a replay file, and its label in reports."""
+    prompt: str
+    """With a `$name` for each part that is filled in."""
+    parse: Callable[[Reply], T]
+    by_verifier: bool = False
+    """The model that `verifier=` names answers it, if there is one."""
+    sampled: bool = False
+    """`method.temperature` applies."""
+
+    def __post_init__(self) -> None:
+        STAGES[self.name] = self
+
+
+def fill(prompt: str, **parts: object) -> str:
+    return Template(prompt).substitute(parts)

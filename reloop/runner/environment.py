@@ -1,0 +1,65 @@
+"""Makes this process an ordinary place to run a script, except that every run is alike."""
+
+import contextlib
+import io
+import os
+import random
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from reloop.runner.hooks import when_imported, wrap
+from reloop.runner.isolation.scratch import LICENCE
+from reloop.runner.job import RunnerRequest
+from reloop.runner.origins import FILENAME
+
+
+def move_in(folder: Path, source: str, request: RunnerRequest) -> None:
+    os.chdir(folder)
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
+    if request.licence is not None:
+        os.environ["GRB_LICENSE_FILE"] = str(folder.parent / LICENCE)
+    sys.path.insert(0, str(folder))
+    sys.argv = [FILENAME]
+    if FILENAME not in request.job.files and any(word in source for word in ("__file__", "argv", "inspect")):
+        (folder / FILENAME).write_text(source, errors="replace")
+    _seed(request.limits.seed)
+
+
+def _seed(seed: int) -> None:
+    """Also the generators that a program makes without a seed."""
+    random.seed(seed)
+    seeds = random.Random(seed)
+
+    def seeded(original: Any, generator: random.Random, a: Any = None, version: int = 2) -> None:
+        original(generator, seeds.getrandbits(64) if a is None else a, version)
+
+    def seed_numpy() -> None:
+        numpy_random = sys.modules["numpy.random"]
+        numpy_random.seed(seed)
+        numpy_random.bit_generator.randbits = seeds.getrandbits
+
+    wrap(random.Random, "seed", seeded)
+    wrap(random, "seed", lambda original, a=None, version=2: original(seed if a is None else a, version))
+    when_imported("numpy.random", seed_numpy)
+
+
+class Transcript(io.FileIO):
+    """Takes the place of standard output, and keeps a copy."""
+
+    def __init__(self) -> None:
+        super().__init__(1, "w", closefd=False)
+        self._written = bytearray()
+        self._text = io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "surrogateescape")
+        sys.stdout = self._text
+
+    def write(self, content: Any, /) -> int:
+        count = super().write(content)
+        self._written += content[:count]
+        return count
+
+    def text(self) -> str:
+        with contextlib.suppress(ValueError):  # the program has closed it, or detached it
+            self._text.flush()
+        return self._written.decode(errors="replace")

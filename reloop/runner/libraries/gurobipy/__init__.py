@@ -1,0 +1,184 @@
+"""gurobipy. Gurobi solves the model where its licence allows, and HiGHS stands in elsewhere."""
+
+import contextlib
+import functools
+import io
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from typing import Any
+
+import gurobipy as gp
+from gurobipy import GRB
+
+from reloop.formulation import Formulation, Variable
+from reloop.runner.failures import OUT_OF_MEMORY, refused
+from reloop.runner.hooks import wrap
+from reloop.runner.job import Execution, RunnerRequest
+from reloop.runner.libraries.call import Diagnosis, SolveCall, SolveOptions, SolverResult, result_of
+from reloop.runner.libraries.gurobipy.capture import capture, variables_of
+from reloop.runner.libraries.gurobipy.diagnosis import GurobiDiagnosis
+from reloop.runner.watch import Watcher
+
+_TOO_LARGE, _NO_LICENCE, _NO_FREE_SESSION, _NO_MEMORY = 10010, 10009, 10030, 10001
+_STATUSES = {getattr(GRB.Status, name): name.lower() for name in dir(GRB.Status) if name.isupper()}
+_STATUSES[GRB.INF_OR_UNBD] = "infeasible_or_unbounded"
+_SETS_GAP = re.compile(r"""params\.mip_?gap\s*=|param\.mip_?gap\s*,|["']mip_?gap["']\s*[,:]""", re.IGNORECASE)
+"""Only the source can tell a gap that the program set to the default from one that it left alone."""
+_BUILDERS = [name for name in dir(gp.Model) if name.startswith(("add", "setObjective", "setMObjective"))]
+_STAND_IN = f"{__name__}.stand_in"
+_optimize = gp.Model.optimize
+
+
+def preload(request: RunnerRequest) -> None:
+    job = request.job
+    solves = job.stop_at != 1 or any(run.mode != "build" for run in job.runs)
+    if solves and (job.large or request.limits.solver == "highs"):
+        import_module(_STAND_IN)
+    # A licence server's session may not survive a fork.
+    if request.licence is None and _start() and len(job.runs) > 2:
+        _warm_up()
+
+
+def install(watcher: Watcher) -> None:
+    softened: list[Any] = []
+
+    def optimize(model: Any, callback: Any = None, wheres: Any = None) -> None:
+        call = _Call(model, callback, {} if wheres is None else {"wheres": wheres}, watcher)
+        call.softened = any(model is other for other in softened)
+        watcher.observe(call)
+
+    def soften(original: Any, model: Any, *arguments: Any, **keywords: Any) -> Any:
+        softened.append(model)
+        return original(model, *arguments, **keywords)
+
+    _start()
+    watcher.explainers.append(_explain)
+    gp.Model.optimize = gp.Model.optimizeAsync = optimize  # type: ignore[method-assign,assignment]
+    wrap(gp.Model, "feasRelax", soften)
+    wrap(gp.Model, "feasRelaxS", soften)
+    if watcher.origins.wanted:
+        _note_origins(watcher)
+
+
+def _note_origins(watcher: Watcher) -> None:
+    inside = False
+
+    def build(original: Any, *arguments: Any, **keywords: Any) -> Any:
+        nonlocal inside
+        outermost, inside = not inside, True  # addConstrs calls addConstr
+        try:
+            made = original(*arguments, **keywords)
+        finally:
+            inside = not outermost
+        if outermost and original.__name__.startswith("set"):
+            watcher.origins.note_objective()
+        elif outermost:
+            watcher.origins.note(made)
+        return made
+
+    for name in _BUILDERS:
+        wrap(gp.Model, name, build)
+
+
+@functools.cache
+def _start() -> bool:
+    """Open the default environment, keeping its banner out of the results."""
+    sys.stdout.flush()
+    kept, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            gp.setParam("OutputFlag", 0)
+    except gp.GurobiError:  # a program that needs Gurobi meets this again
+        return False
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+        os.close(null)
+    return True
+
+
+def _warm_up() -> None:
+    """Solve a model of our own, so that no fork repeats what Python and Gurobi do on first use."""
+    with gp.Model() as model:
+        model.Params.Threads = 1  # threads do not survive a fork
+        x = model.addVars(2, ub=1, vtype="I", name="x")
+        model.addConstrs((gp.quicksum(x.values()) + 2 * x[i] >= 1 for i in x), name="row")
+        model.setObjective(x.sum())
+        model.optimize()
+
+
+def _explain(error: BaseException) -> Execution | None:
+    code = error.errno if isinstance(error, gp.GurobiError) else None
+    if code == _TOO_LARGE:
+        remedy = "pass solver=highs or sandbox.licence"
+        return refused("licence", f"the model is too large for this Gurobi licence: {remedy}")
+    if code in (_NO_LICENCE, _NO_FREE_SESSION):
+        return Execution("licence", evidence=f"Gurobi's licence was refused: {error}", refusal="transient")
+    if code == _NO_MEMORY:
+        return OUT_OF_MEMORY
+    if _STAND_IN in sys.modules and sys.modules[_STAND_IN].lacking and isinstance(error, Exception):
+        lack = sys.modules[_STAND_IN].lacking[0]
+        return refused("unsupported", f"HiGHS does not support {lack}, and the program then failed")
+    return None
+
+
+class _Call(SolveCall):
+    def __init__(self, model: Any, callback: Any, keywords: dict[str, Any], watcher: Watcher) -> None:
+        self._model, self._callback, self._keywords, self._watcher = model, callback, keywords, watcher
+        self._by_gurobi = False
+
+    def capture(self) -> Formulation:
+        return capture(self._model, self._watcher.origins, self._callback is not None)
+
+    def variables(self) -> Sequence[Variable]:
+        return variables_of(self._model, {})
+
+    def diagnosis(self) -> Diagnosis:
+        return (
+            GurobiDiagnosis(self.formulation, self._model, _optimize)
+            if self._by_gurobi
+            else super().diagnosis()
+        )
+
+    def solve(self, options: SolveOptions) -> SolverResult:
+        with self._within(options):
+            if options.solver != "highs":
+                try:
+                    _optimize(self._model, self._callback, **self._keywords)
+                    self._by_gurobi = True
+                    return _result(self._model)
+                except gp.GurobiError as error:
+                    if error.errno != _TOO_LARGE or options.solver != "auto":
+                        raise
+            stand_in = import_module(_STAND_IN)  # with NumPy and SciPy, which most small programs never need
+            return result_of(
+                stand_in.optimize(self._model, self._callback, self.formulation, options.deadline)
+            )
+
+    @contextlib.contextmanager
+    def _within(self, options: SolveOptions) -> Iterator[None]:
+        params = self._model.Params
+        params.Threads, params.Seed = params.Threads or options.threads, params.Seed or options.seed
+        own = params.TimeLimit, params.MIPGap
+        params.TimeLimit = min(params.TimeLimit, options.seconds)
+        if params.MIPGap == 1e-4 and not _SETS_GAP.search(self._watcher.source):
+            params.MIPGap = options.gap
+        try:
+            yield
+        finally:
+            params.TimeLimit, params.MIPGap = own
+
+
+def _result(model: Any) -> SolverResult:
+    status = _STATUSES.get(model.Status, "no_solution")
+    if not model.SolCount or status in ("unbounded", "infeasible_or_unbounded"):
+        return SolverResult(status, "gurobi")
+    # A continuous model's bound is its dual objective, which differs only by rounding.
+    gap = math.inf if model.IsMIP else 0.0
+    objective, bound = getattr(model, "ObjVal", None), getattr(model, "ObjBound", None)
+    return SolverResult(status, "gurobi", objective, bound, model.getAttr("X", model.getVars()), gap)
