@@ -4,11 +4,26 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
+from typing import Literal, NamedTuple
 
 from reloop.formulation import Formulation, General, Row, Variable
 
 _MOST_MOVES = 20_000
+_MOST_LOCATED = 1000
+_Fields = tuple[str, int | None, int | None, float, float]
+"""Those of a `Move`, which takes too long to make for every number of a large formulation."""
+
+
+class Move(NamedTuple):
+    """One number of a formulation that changed."""
+
+    part: Literal["cost", "lower", "upper", "rhs", "term"]
+    row: int | None
+    column: int | None
+    """None for a right-hand side, and for the objective's constant."""
+    old: float
+    new: float
 
 
 @dataclass(frozen=True)
@@ -37,10 +52,12 @@ class Change:
     """New over old, for the numbers that changed."""
     steps: tuple[float, ...] = ()
     """The size of new minus old."""
+    moves: tuple[Move, ...] = ()
+    """Where the first thousand of them stand. Known too if only the earlier solves make it `reshaped`."""
 
 
 def compare(old: Formulation, new: Formulation) -> Change:
-    if (len(old.variables), len(old.rows), old.earlier) != (len(new.variables), len(new.rows), new.earlier):
+    if (len(old.variables), len(old.rows)) != (len(new.variables), len(new.rows)):
         return Change(new.digest, changed=True, reshaped=True)
     rows = [i for i, (a, b) in enumerate(zip(old.rows, new.rows, strict=True)) if _row_differs(a, b)]
     general = _differing(old.general, new.general)
@@ -57,7 +74,10 @@ def compare(old: Formulation, new: Formulation) -> Change:
     effects = Counter(_row_effect(old, old.rows[i], new.rows[i]) for i in rows)
     effects.update(_bound_effect(old.variables[column], new.variables[column]) for column in bounds)
     worsened = sum((new.variables[j].cost - old.variables[j].cost) * old.sign > 0 for j in costs)
-    moves = [(a, b) for a, b in _numbers(old, new, rows, costs + bounds) if a != b and math.isfinite(a - b)]
+    moves = [move for move in _numbers(old, new, rows, sorted({*costs, *bounds})) if _has_moved(move)]
+    located = tuple(map(Move._make, islice(moves, _MOST_LOCATED)))
+    if old.earlier != new.earlier:
+        return Change(new.digest, changed=True, reshaped=True, moves=located)
     return Change(
         new.digest,
         changed=bool(rows or general or bounds or retyped or objective or old.maximise != new.maximise),
@@ -71,8 +91,9 @@ def compare(old: Formulation, new: Formulation) -> Change:
         worsened=worsened,
         improved=len(costs) - worsened,
         feeds_objective=bool(general) or _any_defines_a_cost(old, new, rows),
-        ratios=tuple({round(b / a, 9) for a, b in moves if a})[:_MOST_MOVES],
-        steps=tuple({round(abs(b - a), 7) for a, b in moves})[:_MOST_MOVES],
+        ratios=tuple({round(b / a, 9) for *_, a, b in moves if a})[:_MOST_MOVES],
+        steps=tuple({round(abs(b - a), 7) for *_, a, b in moves})[:_MOST_MOVES],
+        moves=located,
     )
 
 
@@ -85,19 +106,23 @@ def _differing(old: tuple[General, ...], new: tuple[General, ...]) -> list[int]:
     return [position for position, (a, b) in enumerate(pairs) if a != b]
 
 
-def _numbers(
-    old: Formulation, new: Formulation, rows: list[int], columns: list[int]
-) -> Iterator[tuple[float, float]]:
+def _numbers(old: Formulation, new: Formulation, rows: list[int], columns: list[int]) -> Iterator[_Fields]:
     """Each number of these rows and variables, before and after."""
-    yield old.constant, new.constant
+    yield "cost", None, None, old.constant, new.constant
     for column in columns:
         a, b = old.variables[column], new.variables[column]
-        yield from ((a.cost, b.cost), (a.lower, b.lower), (a.upper, b.upper))
+        yield "cost", None, column, a.cost, b.cost
+        yield "lower", None, column, a.lower, b.lower
+        yield "upper", None, column, a.upper, b.upper
     for position in rows:
         before, after = old.rows[position], new.rows[position]
-        yield before.rhs, after.rhs
+        yield "rhs", position, None, before.rhs, after.rhs
         for column in before.terms.keys() & after.terms.keys():
-            yield before.terms[column], after.terms[column]
+            yield "term", position, column, before.terms[column], after.terms[column]
+
+
+def _has_moved(move: _Fields) -> bool:
+    return move[3] != move[4] and math.isfinite(move[3] - move[4])
 
 
 def _row_effect(formulation: Formulation, old: Row, new: Row) -> str:

@@ -39,6 +39,8 @@ def run(
     request: RunnerRequest, probe: Probe, is_base: bool, folder: Path, baseline: bytes, report: Report
 ) -> None:
     source = request.job.code if probe.code is None else probe.code
+    for name, content in probe.files:
+        (folder / name).write_bytes(content)
     move_in(folder, source, request)
     watcher = Watcher(request, probe.mode, is_base, source, baseline, report)
     if probe.formulation:

@@ -26,6 +26,8 @@ class Probe:
     """Is solved by HiGHS, and no program runs."""
     seconds: float | None = None
     """A shorter time limit for that solve."""
+    files: tuple[tuple[str, bytes], ...] = ()
+    """Some of the job's files, each with its new content."""
 
 
 @dataclass(frozen=True)

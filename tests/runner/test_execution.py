@@ -4,6 +4,9 @@ import textwrap
 
 import pytest
 
+from reloop.runner.job import Job, Probe
+from reloop.sandbox.running import execute
+from reloop.sandbox.settings import SandboxSettings
 from tests.sandbox.kinds import run, run_all, working
 
 START = "import gurobipy as gp\nfrom gurobipy import GRB\nm = gp.Model()\n"
@@ -185,3 +188,14 @@ def test_evidence_is_the_same_in_every_run(process):
 def test_an_exit_status_other_than_zero_is_a_failure(process):
     results = run_all(process, SEVEN + "exit()", SEVEN + "exit(1)", SEVEN + "exit('no luck')")
     assert [result.status for result in results] == ["optimal", "runtime_error", "runtime_error"]
+
+
+def test_a_probe_changes_a_file_and_says_where_the_number_went():
+    code = (
+        "import gurobipy as gp\nm = gp.Model()\nx = m.addVar(obj=1)\n"
+        "m.addConstr(x >= float(open('need.txt').read()))\nm.optimize()\n"
+    )
+    probes = (Probe(mode="build", files=(("need.txt", b"7"),)), Probe(mode="build"))
+    job = Job(code, probes=probes, mode="build", files={"need.txt": "NQ=="})
+    changed, unchanged = execute(SandboxSettings(kind="process"), job).probes
+    assert (changed.change.moves, unchanged.change.moves) == ((("rhs", 0, None, 5, 7),), ())
