@@ -45,6 +45,14 @@ def test_a_warning_accounts_only_for_what_it_names():
     assert "round" in surplus(replace(LINKED, maximise=True))
 
 
+def test_a_sense_may_turn_only_where_that_is_the_whole_repair():
+    turned = replace(LINKED, maximise=True)
+    for kind, allowed in (("trivial", True), ("hard_coded", False)):
+        assert (
+            Amendment(LINKED, turned, [Finding("warning", kind, "")], [], RESULT).surplus() is None
+        ) == allowed
+
+
 def test_a_total_stays_continuous_in_whole_units():
     total = Formulation((SHIP, Variable("total")), (DEMAND, Row("sum", {0: 0.5, 1: -1}, "==", 0)))
     assert [variable.kind for variable in in_whole_units(total).variables] == ["integer", "continuous"]

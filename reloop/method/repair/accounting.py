@@ -83,9 +83,13 @@ class Amendment:
     def _sense(self) -> str | None:
         if self.old.maximise == self.new.maximise or "no_objective" in self.kinds:
             return None
-        # A wrong sense can be all that makes an optimum trivial.
-        is_all = not (self.difference.added or self._recosted())
-        return None if is_all else "turns the objective round"
+        return None if self._is_alone() and not self.difference.added else "turns the objective round"
+
+    def _is_alone(self) -> bool:
+        """A wrong sense can be behind almost any warning, but then turning it is the whole repair."""
+        pairs = self.difference.columns.items()
+        same = all(self.old.variables[a][1:5] == self.new.variables[b][1:5] for a, b in pairs)
+        return same and is_same(self.old.constant, self.new.constant) and "hard_coded" not in self.kinds
 
     def _recosted(self) -> list[tuple[float, int]]:
         """The old cost and the new position of each variable whose cost has changed."""
@@ -133,9 +137,8 @@ class Amendment:
             if not reached.isdisjoint(group.members):
                 continue
             own = added.intersection(group.members)
-            # A reversed constraint can be behind any fault of structure, but then it is the whole repair.
-            if own <= set(self.difference.reversed) and len(groups) > 1:
-                return f"reverses the constraints {group}"
+            if own <= set(self.difference.reversed):
+                return None if len(groups) == 1 and self._is_alone() else f"reverses the constraints {group}"
             touched = {column for position in own for column in columns_of(constraints[position])}
             if touched.isdisjoint(self.named | self.added_variables) and not self._ends_trivial_plan(own):
                 return f"adds or changes the constraints {group}"
