@@ -325,3 +325,9 @@ def test_no_reply_breaks_the_parser(text):
 def test_nothing_in_the_thinking_matters(thinking, data):
     assert find_program(Reply(f"<think>{thinking}</think>\n```python\n{CODE}```")) == CODE
     assert find_object(Reply(f"<think>{thinking}</think>\n```json\n{json.dumps(data)}\n```")) == data
+
+
+@pytest.mark.parametrize("command", ["cat > plan.py << 'EOF'", "python3 - <<EOF"])
+def test_a_program_in_a_shell_command(command):
+    code = "import gurobipy as gp\nm = gp.Model()\nm.optimize()\n"
+    assert find_program(Reply(f"```bash\n{command}\n{code}EOF\necho done\n```")) == code

@@ -48,6 +48,7 @@ ENDINGS = {
     "print('Profit', m.ObjVal)\nprint('Sensitivity')\n" + MORE_WOOD * 2: 37,
     "print(f'Profit ${m.ObjVal:.2f}')\nm.addConstr(x >= 7)\nm.optimize()": 37,
     "print('objective:', m.ObjVal)\nm.relax().optimize()": 37,
+    "r = m.relax()\nr.optimize()\nprint('LP bound', r.ObjVal)": 37,
     "print('Round 1:', m.ObjVal)\n" + MORE_WOOD + "print('With more wood:', m.ObjVal)": 51,
     "print('Profit', m.ObjVal)\n" + MORE_WOOD + "print('Final profit', m.ObjVal)": 51,
     MORE_WOOD + "print('objective:', m.ObjVal)": 51,

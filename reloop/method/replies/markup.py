@@ -25,6 +25,7 @@ _REASONING = f"(?P<opening>{_OPENING})|{_CLOSING}"
 _WRAPPER = r"</?(?:python|code|answer|solution|pre)(?: \w+=[^<>\n]{0,80})?>|<\|\w{1,30}\|>"
 _STRING = r"""[(\[{=,:+] ?[rbf]{0,2}(?:"[^"\n]*"|'[^'\n]*')(?!\w)|(?<!`)`[^`\s]+`(?!`)|"<[^"\s]+>\""""
 _BOUNDARY = re.compile(r"(?:`{3,}|~{3,})([\w+-]*)|^[ \t]*</?(?:python|code|answer)>", re.MULTILINE)
+_HERE_DOCUMENT = re.compile(r"""(?m)^(?=.*(?:python|\.py)).*<<-? *['"]?(\w+).*\n((?s:.*?))\n\1$""")
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*\{?\.?([\w+-]*)[^`]*")
 
 
@@ -93,7 +94,9 @@ def split_at_fences(text: str) -> Iterator[Passage]:
 def _block(lines: list[str], language: str | None) -> Passage:
     if all(line.startswith(">") for line in lines):  # in a Markdown quotation
         lines = [line[1:] for line in lines]
-    return Passage(textwrap.dedent("\n".join(lines)), language)
+    text = textwrap.dedent("\n".join(lines))
+    script = _HERE_DOCUMENT.search(text) if language in ("bash", "sh", "shell") else None
+    return Passage(script[2], "python") if script else Passage(text, language)
 
 
 def _unwrapped(text: str, language: str | None) -> list[Passage]:

@@ -55,9 +55,14 @@ def install(watcher: Watcher) -> None:
         softened.append(model)
         return original(model, *arguments, **keywords)
 
+    def relax(original: Any, model: Any) -> Any:
+        softened.append(original(model))
+        return softened[-1]
+
     _start()
     watcher.explainers.append(_explain)
     gp.Model.optimize = gp.Model.optimizeAsync = optimize  # type: ignore[method-assign,assignment]
+    wrap(gp.Model, "relax", relax)
     wrap(gp.Model, "feasRelax", soften)
     wrap(gp.Model, "feasRelaxS", soften)
     if watcher.origins.wanted:
