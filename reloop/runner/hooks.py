@@ -1,8 +1,11 @@
 """Ways to step between a program and a library."""
 
+import contextlib
 import functools
+import io
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -19,17 +22,47 @@ def wrap(owner: object, name: str, replacement: Callable[..., Any]) -> None:
     setattr(owner, name, wrapper)
 
 
-def when_imported(module: str, action: Callable[[], None]) -> None:
-    """Libraries take up to seconds to import, so none is loaded for a program that does not."""
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """Keep a solver's banner out of the results, whether Python or C prints it."""
+    sys.stdout.flush()
+    kept, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+        os.close(null)
+
+
+@contextlib.contextmanager
+def hidden(modules: Iterable[str]) -> Iterator[None]:
+    """Meanwhile, those that are not loaded yet seem not to be installed."""
+    absent = [module for module in modules if module not in sys.modules]
+    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for module in absent:
+            del sys.modules[module]
+
+
+def when_imported(module: str, action: Callable[[], None], without: Sequence[str] = ()) -> None:
+    """Libraries take up to seconds to import, so none is loaded for a program that does not.
+
+    While it loads, the module does not find those in `without`.
+    """
     if module in sys.modules:
         action()
     else:
-        sys.meta_path.insert(0, _Finder(module, action))
+        sys.meta_path.insert(0, _Finder(module, action, without))
 
 
 class _Finder:
-    def __init__(self, module: str, action: Callable[[], None]) -> None:
-        self._module, self._action = module, action
+    def __init__(self, module: str, action: Callable[[], None], without: Sequence[str]) -> None:
+        self._module, self._action, self._without = module, action, without
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -40,6 +73,7 @@ class _Finder:
         return spec
 
     def _load(self, original: Callable[[ModuleType], None], module: ModuleType) -> None:
-        original(module)
+        with hidden(self._without):
+            original(module)
         sys.meta_path.remove(self)
         self._action()

@@ -18,10 +18,10 @@ class Origins:
     def note(self, made: object) -> None:
         """The program is making this: one object, or a list, dict or array of them."""
         if self.wanted:
-            self._made.append((made, _current_lines()))
+            self._made.append((made, current_lines()))
 
     def note_objective(self) -> None:
-        self.objective_line = next(iter(_current_lines()), None)
+        self.objective_line = next(iter(current_lines()), None)
 
     def lines(self) -> dict[int, Lines]:
         """By the identity of each object."""
@@ -32,7 +32,7 @@ class Origins:
         return found
 
 
-def _current_lines() -> Lines:
+def current_lines() -> Lines:
     lines, frame = [], inspect.currentframe()
     while frame is not None:
         if frame.f_code.co_filename == FILENAME:

@@ -140,7 +140,7 @@ class Watcher:
         for module in _UNSEEN.findall(self.source):
             if module not in self.adapted and not swallowed:
                 return refused("unsupported", f"ReLoop has no adapter for {module}, so it sees no solve")
-        evidence = "The program never called optimize() on a model."
+        evidence = "The program never asked its library to solve a model."
         if swallowed:
             evidence += f" It caught this exception and went on:\n{swallowed.evidence}"
         return Execution("no_solve", evidence=evidence)

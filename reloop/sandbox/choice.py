@@ -3,11 +3,11 @@
 import platform
 import sys
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
 
 from reloop.errors import InfrastructureError, SetupError
 from reloop.runner.job import Job
+from reloop.sandbox.packages import SOLVERS, installed
 from reloop.sandbox.protocol import read_licence
 from reloop.sandbox.running import execute, prepare
 from reloop.sandbox.settings import SandboxSettings
@@ -76,7 +76,7 @@ def identity(settings: SandboxSettings) -> dict[str, Any]:
             "threads": settings.threads,
             "seed": settings.seed,
             "own_licence": settings.licence is not None,
-            **{name: version(name) for name in ("gurobipy", "highspy", "pulp")},
+            **{name: version for name, version in installed().items() if name in SOLVERS},
         },
     }
 

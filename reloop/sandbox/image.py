@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.metadata import version
 from pathlib import Path
 
 import docker
@@ -16,12 +15,11 @@ from filelock import FileLock
 
 from reloop.errors import SetupError
 from reloop.paths import cache_dir, shipped
+from reloop.sandbox.packages import installed
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sandbox.source import runner_files
 from reloop.terminal import notice
 
-PACKAGES = ("gurobipy", "highspy", "numpy", "openpyxl", "pandas", "pulp", "scipy")
-"""Installed at this machine's versions, so that every kind of sandbox gives the same numbers."""
 _DESCRIBE = "import platform as p; print(p.python_version(), p.machine(), p.libc_ver()[1])"
 
 
@@ -50,7 +48,8 @@ def _recipes() -> Path:
 
 
 def _requirements(packages: tuple[str, ...]) -> list[str]:
-    return [*(f"{name}=={version(name)}" for name in PACKAGES), *packages]
+    """At this machine's versions, so that every kind of sandbox gives the same numbers."""
+    return [*(f"{name}=={version}" for name, version in installed().items()), *packages]
 
 
 def ensure(client: docker.DockerClient, settings: SandboxSettings) -> None:

@@ -11,27 +11,31 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reloop.runner.hooks import when_imported
+from reloop.runner.hooks import hidden, when_imported
 from reloop.runner.job import RunnerRequest
 
 if TYPE_CHECKING:
     from reloop.runner.watch import Watcher
 
 _HERE = Path(__file__).parent
-NAMES = sorted({entry.stem for entry in _HERE.iterdir()} - {"__init__", "__pycache__", "call"})
+NAMES = sorted({entry.stem for entry in _HERE.iterdir()} - {"__init__", "__pycache__", "call", "common"})
+_SOLVERS = ("coptpy", "gurobipy", "ortools", "pyscipopt")
+_UNUSED = {"pulp": _SOLVERS}
+"""These libraries load every solver that is installed, though their adapters will use none of them."""
 
 
 def install(watcher: "Watcher") -> None:
     watcher.adapted.update(NAMES)
     for name in NAMES:
-        when_imported(name, partial(_install, name, watcher))
+        when_imported(name, partial(_install, name, watcher), _UNUSED.get(name, ()))
 
 
 def preload(request: RunnerRequest) -> None:
     for name in NAMES:
         if re.search(rf"\b{name}\b", request.job.code):
             try:
-                adapter = import_module(f"{__name__}.{name}")
+                with hidden(_UNUSED.get(name, ())):
+                    adapter = import_module(f"{__name__}.{name}")
             except ImportError:  # the program will meet this too, and is then answered for
                 continue
             prepare: Callable[[RunnerRequest], None] | None = getattr(adapter, "preload", None)

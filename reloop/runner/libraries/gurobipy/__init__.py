@@ -2,9 +2,7 @@
 
 import contextlib
 import functools
-import io
 import math
-import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -16,7 +14,7 @@ from gurobipy import GRB
 
 from reloop.formulation import Formulation, Variable
 from reloop.runner.failures import OUT_OF_MEMORY, refused
-from reloop.runner.hooks import wrap
+from reloop.runner.hooks import silenced, wrap
 from reloop.runner.job import Execution, RunnerRequest
 from reloop.runner.libraries.call import Diagnosis, SolveCall, SolveOptions, SolverResult, result_of
 from reloop.runner.libraries.gurobipy.capture import capture, variables_of
@@ -92,18 +90,11 @@ def _note_origins(watcher: Watcher) -> None:
 @functools.cache
 def _start() -> bool:
     """Open the default environment, keeping its banner out of the results."""
-    sys.stdout.flush()
-    kept, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(null, 1)
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
+        with silenced():
             gp.setParam("OutputFlag", 0)
     except gp.GurobiError:  # a program that needs Gurobi meets this again
         return False
-    finally:
-        os.dup2(kept, 1)
-        os.close(kept)
-        os.close(null)
     return True
 
 
