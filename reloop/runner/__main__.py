@@ -1,6 +1,7 @@
 """The entry point of a sandbox."""
 
 import site
+import sys
 
 if __name__ == "__main__":
     # Started with -S, Python lacks help(), which gurobipy's import needs, and exit(), which programs call.
@@ -9,4 +10,10 @@ if __name__ == "__main__":
 
     from reloop.runner.serve import serve
 
-    serve()
+    if "--warm" in sys.argv:
+        from reloop.runner.isolation.warm import fork_jobs
+        from reloop.runner.preload import preload
+
+        fork_jobs(preload, serve, network="--network" in sys.argv)
+    else:
+        serve()

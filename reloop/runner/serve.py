@@ -8,18 +8,17 @@ import gc
 import importlib
 import os
 import pickle
-import re
 import signal
 import sys
 from functools import partial
 
-from reloop.runner import candidate, libraries
+from reloop.runner import candidate
 from reloop.runner.isolation import kernel
 from reloop.runner.isolation.fork import OwnerGone, encoded, supervise
 from reloop.runner.isolation.scratch import scratch_folder
 from reloop.runner.job import Job, RunnerRequest
+from reloop.runner.preload import preload
 
-_HEAVY_MODULES = {"numpy": "numpy", "pandas": "pandas", "scipy": "scipy.sparse"}
 _WORTH_SCIPY = 10_000_000
 """Bytes of formulations in one job. For fewer, reading row by row is quicker than importing SciPy."""
 _YOUNG_OBJECTS = 50_000
@@ -40,7 +39,7 @@ def serve() -> None:
 
 def _run_all(request: RunnerRequest) -> None:
     gc.set_threshold(_YOUNG_OBJECTS)
-    _preload(request)
+    preload(request)
     job, baseline = request.job, b""
     for number, probe in enumerate(job.runs):
         is_base = number == 0 and job.mode is not None
@@ -53,17 +52,6 @@ def _run_all(request: RunnerRequest) -> None:
         sys.stdout.flush()
         if probe.code is None and probe.formulation is None and (built or execution.solved):
             _prepare_for_more(job, built)
-
-
-def _preload(request: RunnerRequest) -> None:
-    """Pay once for what every fork would otherwise load."""
-    job = request.job
-    if any(run.formulation for run in job.runs):
-        importlib.import_module("reloop.formulation.highs")
-    for word, module in _HEAVY_MODULES.items():
-        if re.search(rf"\b{word}\b", job.code):
-            importlib.import_module(module)
-    libraries.preload(request)
 
 
 def _prepare_for_more(job: Job, built: bytes) -> None:

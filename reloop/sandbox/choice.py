@@ -1,46 +1,55 @@
 """Chooses a sandbox that works on this machine, and says what results depend on."""
 
+import contextlib
 import platform
+import shutil
 import sys
 from dataclasses import replace
 from typing import Any
 
 from reloop.errors import InfrastructureError, SetupError
 from reloop.runner.job import Job
+from reloop.sandbox import bubblewrap
 from reloop.sandbox.packages import SOLVERS, installed
 from reloop.sandbox.protocol import read_licence
 from reloop.sandbox.running import execute, prepare
-from reloop.sandbox.settings import SandboxSettings
+from reloop.sandbox.settings import Kind, SandboxSettings
 from reloop.sandbox.source import runner_digest
 from reloop.terminal import notice
 
 _TRIAL = "import gurobipy as gp\nm = gp.Model()\nm.addVar(lb=1, obj=1)\nm.optimize()\n"
 _NO_ISOLATION = "limits and a clean environment, but no isolation from your files or network"
+SAFEST_FIRST: tuple[Kind, ...] = ("docker", "bubblewrap")
+FASTEST_FIRST: tuple[Kind, ...] = ("bubblewrap", "docker")
+_proven: set[tuple[object, ...]] = set()
 
 
 class LicenceError(SetupError):
     """The sandbox works, but Gurobi does not start in it."""
 
 
-def select(settings: SandboxSettings, *, bundled: bool = False) -> SandboxSettings:
+def select(
+    settings: SandboxSettings, *, bundled: bool = False, order: tuple[Kind, ...] = SAFEST_FIRST
+) -> SandboxSettings:
     """Settle `auto` and prove the sandbox with a solve. Only `bundled` programs may fall back to none."""
     if sys.platform == "win32":
         raise SetupError("ReLoop's sandboxes need Linux or macOS: on Windows, use WSL")
     read_licence(settings)  # an unreadable one is no reason to try another kind
     if settings.kind != "auto":
-        check(settings)
-        notice(f"Sandbox: {settings.kind}" + (f" ({_NO_ISOLATION})" if settings.kind == "process" else ""))
+        _check_once(settings)
+        notice(f"Sandbox: {_described(settings)}")
         return settings
     reasons = []
-    for candidate in (replace(settings, kind="docker"), replace(settings, kind="bubblewrap")):
+    for kind in order:
+        candidate = replace(settings, kind=kind)
         try:
-            check(candidate)
+            _check_once(candidate)
         except LicenceError:
             raise
         except SetupError as error:
             reasons.append(f"\n  {error}")
         else:
-            notice(f"Sandbox: {candidate.kind}{''.join(reasons)}")
+            notice(f"Sandbox: {_described(candidate)}{''.join(reasons)}")
             return candidate
     if bundled:
         notice(f"No isolating sandbox works, so the bundled programs run without one.{''.join(reasons)}")
@@ -51,11 +60,36 @@ def select(settings: SandboxSettings, *, bundled: bool = False) -> SandboxSettin
     )
 
 
+def _described(settings: SandboxSettings) -> str:
+    if settings.kind == "process":
+        return f"process ({_NO_ISOLATION})"
+    if settings.kind == "bubblewrap" and (
+        reason := bubblewrap.why_not_warm(_for_trial(settings), Job(_TRIAL))
+    ):
+        return f"bubblewrap (a new one for each call, as a warm one does not start: {reason})"
+    return settings.kind
+
+
+def _for_trial(settings: SandboxSettings) -> SandboxSettings:
+    return replace(settings, timeout=60.0)
+
+
+def _check_once(settings: SandboxSettings) -> None:
+    """One trial solve in a process is enough. Later calls only see that the sandbox is still there."""
+    trial = (_for_trial(settings), read_licence(settings), shutil.which("bwrap"))
+    if trial in _proven:
+        with contextlib.suppress(SetupError):  # `check` then words it
+            prepare(settings)
+            return
+    check(settings)
+    _proven.add(trial)
+
+
 def check(settings: SandboxSettings) -> None:
     """Raise `SetupError` unless this kind of sandbox solves a small model."""
     try:
         prepare(settings)
-        trial = execute(replace(settings, timeout=60), Job(_TRIAL)).base
+        trial = execute(_for_trial(settings), Job(_TRIAL)).base
     except (InfrastructureError, SetupError) as error:
         if getattr(error, "status", None) == "licence":
             raise LicenceError(

@@ -9,11 +9,12 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from reloop.errors import InfrastructureError, SetupError
+from reloop.runner import preload
 from reloop.runner.job import Execution, Executions, Job, RunnerLimits, RunnerRequest
 from reloop.sandbox.settings import SandboxSettings
 
 MAX_ANSWER = 512 << 20
-_START_SECONDS = 60
+START_SECONDS = 60
 _EXECUTION = TypeAdapter(Execution)
 
 
@@ -41,15 +42,26 @@ def environment(settings: SandboxSettings, python_path: str) -> dict[str, str]:
 
 def deadline(settings: SandboxSettings, job: Job) -> float:
     """Seconds after which a sandbox is ended from outside, should the runner fail to."""
-    return _START_SECONDS + len(job.runs) * (settings.timeout + 2)
+    return START_SECONDS + len(job.runs) * (settings.timeout + 2)
 
 
 def request(settings: SandboxSettings, job: Job, most_values: int) -> bytes:
     """Only this direction is pickled: nothing that comes out of a sandbox is trusted."""
-    limits = RunnerLimits(**{field.name: getattr(settings, field.name) for field in fields(RunnerLimits)})
     # Through JSON, so that no two places in the data share a list, which a probe would change in both.
     job = replace(job, data=json.loads(json.dumps(job.data)))
-    return pickle.dumps(RunnerRequest(job, limits, read_licence(settings), most_values), protocol=5)
+    return pickle.dumps(
+        RunnerRequest(job, _limits(settings), read_licence(settings), most_values), protocol=5
+    )
+
+
+def template(settings: SandboxSettings, job: Job) -> bytes:
+    """What a warm process may know of a job: its libraries, its limits, and whether it has a licence."""
+    licence = None if settings.licence is None else b""
+    return pickle.dumps(RunnerRequest(preload.template(job), _limits(settings), licence, 0), protocol=5)
+
+
+def _limits(settings: SandboxSettings) -> RunnerLimits:
+    return RunnerLimits(**{field.name: getattr(settings, field.name) for field in fields(RunnerLimits)})
 
 
 def read_licence(settings: SandboxSettings) -> bytes | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reloop.errors import SetupError
 from reloop.runner.job import Executions, Job
-from reloop.sandbox import host, protocol
+from reloop.sandbox import bubblewrap, host, protocol
 from reloop.sandbox.settings import SandboxSettings
 
 _SWEEP_VALUES, _ALL_VALUES = 200, 1_000_000
@@ -23,8 +23,10 @@ def prepare(settings: SandboxSettings) -> None:
         from reloop.sandbox import containers  # the Docker SDK loads only where it is used
 
         containers.prepare(settings)
+    elif settings.kind == "bubblewrap":
+        bubblewrap.prepare()
     else:
-        host.prepare(settings)
+        host.prepare()
 
 
 def _engine_may_exist() -> bool:
@@ -47,8 +49,10 @@ def execute(
         from reloop.sandbox import containers
 
         answer = containers.run(settings, request, seconds, run_id)
+    elif settings.kind == "bubblewrap":
+        answer = bubblewrap.run(settings, job, request, seconds)
     else:
-        answer = host.run(settings, request, seconds)
+        answer = host.run(host.unisolated(settings), request, seconds)
     return protocol.results(settings, job, answer)
 
 

@@ -14,7 +14,9 @@ from reloop.sandbox.settings import SandboxSettings
 from tests.support import missing
 
 DOCKER = pytest.param("docker", marks=pytest.mark.heavy)  # its image takes minutes to build
-ISOLATING = ["bubblewrap", DOCKER]
+COLD = "cold"
+"""Bubblewrap on a machine that refuses a warm process."""
+ISOLATING = ["bubblewrap", pytest.param(COLD, marks=pytest.mark.heavy), DOCKER]
 KINDS = ["process", *ISOLATING]
 
 SOLVES = "import gurobipy as gp\nm = gp.Model()\nm.addVar(lb=7, obj=1, name='x')\nm.optimize()\n"

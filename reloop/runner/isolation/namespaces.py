@@ -1,0 +1,108 @@
+"""Gives a fork of the warm process a sandbox of its own, and then takes away its power to leave it.
+
+The warm process is root of the user namespace that bubblewrap made, and of nothing outside it.
+"""
+
+import ctypes
+import fcntl
+import itertools
+import os
+import socket
+import struct
+from pathlib import Path
+
+_NEW_MOUNTS, _NEW_IPC, _NEW_USER, _NEW_PIDS, _NEW_NETWORK = (1 << bit for bit in (17, 27, 28, 29, 30))
+_READ_ONLY, _NO_SETUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND, _RECURSIVE = 1, 2, 4, 8, 32, 1 << 12, 1 << 14
+_PLAIN = _NO_SETUID | _NO_DEVICES
+_PR_CAPBSET_DROP, _CAPABILITIES_VERSION = 24, 0x20080522
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
+_NOBODY = 65534
+_TEMPORARY = ("/tmp", "/dev/shm")
+_KERNEL_SETTINGS = ("/proc/bus", "/proc/fs", "/proc/irq", "/proc/sys", "/proc/sysrq-trigger")
+"""The machine's root may write these without any capability."""
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class Namespaces:
+    def __init__(self, disk_mb: int, network: bool) -> None:
+        self._disk_mb, self._network = disk_mb, network
+        self._own_pids = os.open("/proc/self/ns/pid", os.O_RDONLY)
+        self._mounted = {folder: _names_in(folder) for folder in _TEMPORARY}  # Python may be installed there
+        self._settings: list[str] = []
+        if Path("/proc/sys").stat().st_uid == os.getuid():
+            self._settings = [path for path in _KERNEL_SETTINGS if Path(path).exists()]
+
+    def seal(self) -> None:
+        """What the forks will see of this process's temporary folders, they must not change."""
+        for folder in _TEMPORARY:
+            _mount("", folder, _REMOUNT | _BIND | _READ_ONLY | _PLAIN)
+
+    def fork(self) -> int:
+        """As `os.fork`. The child is process 1 of a new namespace, so all that it starts ends with it."""
+        _checked(_libc.unshare(_NEW_PIDS), "make a process namespace")
+        pid = os.fork()
+        if pid:
+            _checked(_libc.setns(self._own_pids, _NEW_PIDS), "return to the first process namespace")
+        else:
+            os.close(self._own_pids)
+        return pid
+
+    def enter(self) -> None:
+        """The child calls this first."""
+        wanted = _NEW_MOUNTS | _NEW_IPC | (0 if self._network else _NEW_NETWORK)
+        _checked(_libc.unshare(wanted), "make namespaces")
+        if not self._network:
+            _start_loopback()
+        _mount("proc", "/proc", _PLAIN | _NO_EXEC, "proc")
+        for path in self._settings:
+            _mount(path, path, _BIND)
+            _mount("", path, _REMOUNT | _BIND | _READ_ONLY | _PLAIN | _NO_EXEC)
+        for folder, kept in self._mounted.items():
+            self._renew(folder, kept)
+        _become_nobody()
+
+    def _renew(self, folder: str, kept: list[str]) -> None:
+        os.chdir(folder)  # relative paths still reach what the new folder covers
+        _mount("tmpfs", folder, _PLAIN, "tmpfs", f"size={self._disk_mb}m,mode=1777")
+        for name in kept:
+            Path(folder, name).mkdir()
+            _mount(name, f"{folder}/{name}", _BIND | _RECURSIVE)
+        os.chdir("/")
+
+
+def _names_in(folder: str) -> list[str]:
+    return [entry.name for entry in Path(folder).iterdir()]
+
+
+def _start_loopback() -> None:
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
+        fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
+
+
+def _become_nobody() -> None:
+    """In a user namespace of its own, which has no say over the others and counts its own processes."""
+    _checked(_libc.unshare(_NEW_USER), "make a user namespace")
+    for name, content in (
+        ("setgroups", "deny"),
+        ("uid_map", f"{_NOBODY} 0 1"),
+        ("gid_map", f"{_NOBODY} 0 1"),
+    ):
+        descriptor = os.open(f"/proc/self/{name}", os.O_WRONLY)
+        os.write(descriptor, content.encode())
+        os.close(descriptor)
+    for capability in itertools.count():
+        if _libc.prctl(_PR_CAPBSET_DROP, capability, 0, 0, 0):  # past the last that this kernel knows
+            break
+    header, none = struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24)
+    _checked(_libc.capset(header, none), "drop capabilities")
+
+
+def _mount(source: str, target: str, flags: int, kind: str = "", options: str = "") -> None:
+    paths = os.fsencode(source), os.fsencode(target)
+    _checked(_libc.mount(*paths, kind.encode(), ctypes.c_ulong(flags), options.encode()), f"mount {target}")
+
+
+def _checked(result: int, action: str) -> None:
+    if result:
+        number = ctypes.get_errno()
+        raise OSError(number, f"cannot {action}: {os.strerror(number)}")
