@@ -1,11 +1,16 @@
 """A file of problems, as items. No row is skipped: a bad one is named."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from reloop.benchmarks.attachments import Attachments
+from reloop.benchmarks.chats import is_chat, last_turn
 from reloop.benchmarks.items import Item, Label
 from reloop.benchmarks.numbers import NumberReader
 from reloop.benchmarks.scoring import NO_OPTIMUM_VALUES
+from reloop.benchmarks.settings import IGNORE, FieldPaths
 from reloop.benchmarks.tables import Fields, TableRow, read_table
 from reloop.errors import InputError
 from reloop.inputs import MAX_BENCHMARK, MAX_PROBLEM, check_data, parse_json
@@ -16,56 +21,133 @@ FIELDS: Fields = {
     "question": ("en_question", "question", "prompt"),
     "answer": ("en_answer", "answer"),
     "id": ("scenario_id", "id"),
-    **{name: (name,) for name in ("prompt", "data", "family", "archetype")},
+    **{name: (name,) for name in ("prompt", "data", "files", "family", "archetype")},
     **{name: (name,) for name in ("bound", "tolerance", "loose_tolerance")},
 }
+FALLBACKS: Fields = {
+    "question": ("description", "problem", "messages", "conversations"),
+    "answer": ("ground_truth", "reward_model.ground_truth", "solution.objective"),
+}
+"""For a file that has none of the names above."""
 
 _NO_OPTIMUM = ("no best solution", "no optimum", "infeasible", "unbounded")
 _NO_VALUE = ("n/a", "na", "#n/a", "nan", "null", "none", "-")
+_MAPPING = "with benchmark.fields.question=FIELD"
 _MAX_NAME = 200
 _ERRORS_SHOWN = 10
 
 
-def read_items(path: str | Path, fields: Fields = FIELDS) -> tuple[Item, ...]:
-    rows = read_table(path, MAX_BENCHMARK, fields)
+def read_items(
+    path: str | Path, paths: FieldPaths | None = None, files: Sequence[str] = ()
+) -> tuple[Item, ...]:
+    chosen = paths.chosen() if paths else {}
+    rows = read_rows(path, chosen)
+    items = as_items(rows, Attachments(Path(path), files, chosen.get("answer", "")))
+    places = dict[str, str]()
+    errors = []
+    for row, item in zip(rows, items, strict=True):
+        if item.problem.id in places:
+            errors.append(
+                f"{row.where}: the id {item.problem.id!r} is also that of {places[item.problem.id]}"
+            )
+        places.setdefault(item.problem.id, row.where)
+    refuse_rows(errors)
+    announce_unscored(items, places)
+    return tuple(items)
+
+
+def read_rows(
+    path: str | Path, chosen: Mapping[str, str], fields: Fields = FIELDS, fallbacks: Fields = FALLBACKS
+) -> list[TableRow]:
+    """`chosen` holds the user's own path for some of the fields. Such a column is no other field's."""
+    taken = set(chosen.values())
+    in_use: dict[str, Sequence[str]] = {}
+    for field, names in fields.items():
+        in_use[field] = [name for name in names if name not in taken]
+        if field in chosen:
+            in_use[field] = [] if chosen[field] == IGNORE else [chosen[field]]
+    fallbacks = {field: names for field, names in fallbacks.items() if field not in chosen}
+    rows = read_table(path, MAX_BENCHMARK, in_use, fallbacks)
     if not rows:
         raise InputError(f"{path} holds no problems")
+    for field, name in chosen.items():
+        if name != IGNORE and not any(field in row.values or field in row.blank for row in rows):
+            raise InputError(f"{path}: no row has {name} for the {field}; the first has {columns(rows[0])}")
+    return rows
+
+
+def as_items(rows: Sequence[TableRow], attachments: Attachments) -> list[Item]:
+    """One item for each row, whether or not their ids differ."""
     written = [row.values.get("answer") for row in rows] + [row.values.get("bound") for row in rows]
     numbers = NumberReader(written, semicolons=rows[0].delimiter == ";")
-    items, errors, places = [], [], dict[str, str]()
+    items, errors = [], []
     for position, row in enumerate(rows):
         try:
             problem = _problem(row, position)
-            if problem.id in places:
-                raise InputError(f"the id {problem.id!r} is also that of {places[problem.id]}")
-            places[problem.id] = row.where
+            problem = replace(problem, files=attachments.of(row, problem.text))
             items.append(Item(problem, _label(row, numbers), _name(row, "family"), _name(row, "archetype")))
         except InputError as error:
             errors.append(f"{row.where}: {error}")
+    refuse_rows(errors)
+    attachments.announce_withheld()
+    if numbers.inferred:
+        notice(
+            f"{attachments.source}: {len(numbers.inferred)} of the numbers could be read in two ways, and "
+            f"follow the decimal mark of the others: {', '.join(numbers.inferred[:3])}."
+        )
+    return items
+
+
+def refuse_rows(errors: list[str]) -> None:
     if errors:
         more = [f"and {len(errors) - _ERRORS_SHOWN} more rows"] if len(errors) > _ERRORS_SHOWN else []
         raise InputError("\n".join(errors[:_ERRORS_SHOWN] + more))
-    if numbers.inferred:
-        notice(
-            f"{path}: {len(numbers.inferred)} of the numbers could be read in two ways, and follow the "
-            f"decimal mark of the others: {', '.join(numbers.inferred[:3])}."
-        )
-    unscored = [item.problem.id for item in items if item.label.value is None and not item.label.no_optimum]
+
+
+def announce_unscored(items: Sequence[Item], places: Mapping[str, str]) -> None:
+    unscored = [item.problem.id for item in items if not item.label.is_known]
     if unscored:
         notice(
             f"{len(unscored)} of {len(items)} problems have no answer or en_answer and will be unscored "
             f"(the first: {places[unscored[0]]})."
         )
-    return tuple(items)
+
+
+def columns(row: TableRow) -> str:
+    """For a message: the columns that are filled, and what is nested in them."""
+    names: list[str] = []
+    for name, value in row.cells.items():
+        if name.rpartition(".")[0] in row.cells:
+            continue  # A folder's file is there with and without its extension.
+        if isinstance(value, dict):
+            names += [f"{name}.{inner}" for inner in value]
+        elif value is not None:
+            names.append(name)
+    return ", ".join(names)[:300] or "no values"
+
+
+def id_of(row: TableRow) -> str | None:
+    return _name(row, "id") or row.key
+
+
+def question_of(row: TableRow) -> str | None:
+    """Of a chat, the user's turn. Its system message is about a format, which the method chooses."""
+    value = row.values.get("question")
+    if isinstance(value, dict):
+        raise InputError(f"the question must be text. Name its field, among {columns(row)}, {_MAPPING}")
+    return _text("question", last_turn(value, "user") if is_chat(value) else value, MAX_PROBLEM)
 
 
 def _problem(row: TableRow, position: int) -> Problem:
-    text, prompt = (_text(field, row.values.get(field), MAX_PROBLEM) for field in ("question", "prompt"))
-    if text is None:
-        filled = ", ".join(name for name, value in row.cells.items() if value is not None)
-        raise InputError(f"no question, en_question or prompt; the row has {filled[:200] or 'no values'}")
+    text = question_of(row)
+    if text is None or not text.strip():
+        raise InputError(
+            f"no question, en_question or prompt; the row has {columns(row)}. Name another field {_MAPPING}"
+        )
+    prompt = row.values.get("prompt")
+    prompt = None if is_chat(prompt) else _text("prompt", prompt, MAX_PROBLEM)
     data = _data(row.values.get("data"))
-    return Problem(_name(row, "id") or str(position), text, data, prompt=None if prompt == text else prompt)
+    return Problem(id_of(row) or str(position), text, data, prompt=None if prompt == text else prompt)
 
 
 def _text(field: str, value: object, limit: int) -> str | None:
@@ -105,12 +187,19 @@ def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in _NO_VALUE)
 
 
+def _alone(value: object) -> object:
+    """Some sets write an answer as a list of one, or as a solution that has an objective."""
+    if isinstance(value, dict):
+        return value.get("objective", value.get("answer", value))
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
 def _label(row: TableRow, numbers: NumberReader) -> Label:
     def number(field: str) -> float | None:
-        value = row.values.get(field)
+        value = _alone(row.values.get(field))
         return None if _is_blank(value) else numbers.read(f"the {field}", value)
 
-    words = " ".join(str(row.values.get("answer")).lower().split()).rstrip(".")
+    words = " ".join(str(_alone(row.values.get("answer"))).lower().split()).rstrip(".")
     value = NO_OPTIMUM_VALUES[0] if words in _NO_OPTIMUM else number("answer")
     no_optimum = value in NO_OPTIMUM_VALUES
     value = None if no_optimum else value

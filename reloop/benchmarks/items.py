@@ -17,6 +17,10 @@ class Label:
     loose_tolerance: float | None = None
     """A second tier, reported beside the first."""
 
+    @property
+    def is_known(self) -> bool:
+        return self.value is not None or self.no_optimum
+
 
 @dataclass(frozen=True)
 class Item:

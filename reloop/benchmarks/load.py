@@ -1,7 +1,9 @@
 """Loading a benchmark, and choosing which of its problems to run."""
 
+import hashlib
+import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from reloop.benchmarks.files import read_items
@@ -12,7 +14,15 @@ from reloop.errors import InputError
 
 
 def load(settings: BenchmarkSettings) -> Benchmark:
-    benchmark = _load(settings)
+    return _with_tolerance(_load(settings), settings)
+
+
+def from_items(items: Sequence[Item], settings: BenchmarkSettings) -> Benchmark:
+    """Problems that were read from a file, as `load` would give them."""
+    return _with_tolerance(_adapted(Benchmark(settings.name, digest(items), tuple(items))), settings)
+
+
+def _with_tolerance(benchmark: Benchmark, settings: BenchmarkSettings) -> Benchmark:
     if settings.tolerance is None:
         return benchmark
     items = (
@@ -50,10 +60,30 @@ def _load(settings: BenchmarkSettings) -> Benchmark:
     if settings.kind == "demo":
         return read_benchmark(Path(__file__).parent / "demo" / "problems.jsonl", settings.name)
     if settings.kind == "file":
-        from reloop.benchmarks.retail.published import adapt, recognises
-
-        benchmark = read_benchmark(locate(settings), settings.name)
-        return adapt(benchmark) if recognises(benchmark) else benchmark
+        path = locate(settings)
+        items = read_items(path, settings.fields, settings.files)
+        # The same file under other fields, or beside other files, is another edition.
+        as_it_stands = not settings.fields.chosen() and not any(item.problem.files for item in items)
+        edition = sha256(path) if as_it_stands and path.is_file() else digest(items)
+        return _adapted(Benchmark(settings.name, edition, items))
     from reloop.benchmarks.retail.edition import benchmark as our_edition
 
     return our_edition(settings.name, embedded=settings.kind == "retail")
+
+
+def _adapted(benchmark: Benchmark) -> Benchmark:
+    from reloop.benchmarks.retail.published import adapt, recognises
+
+    return adapt(benchmark) if recognises(benchmark) else benchmark
+
+
+def digest(items: Sequence[Item]) -> str:
+    """Names an edition that is no one file. It does not depend on the order of the problems."""
+    hashes = [hashlib.sha256(json.dumps(_content(item)).encode()).digest() for item in items]
+    return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()
+
+
+def _content(item: Item) -> list[object]:
+    """Spelled out, so that a new field of `Problem` renames no edition."""
+    problem = item.problem
+    return [problem.id, problem.text, problem.data, problem.prompt, problem.files, astuple(item.label)]

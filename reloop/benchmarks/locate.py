@@ -6,8 +6,9 @@ from pathlib import Path
 
 from reloop.benchmarks.settings import BenchmarkSettings
 from reloop.errors import InputError, SetupError
-from reloop.inputs import MAX_BENCHMARK, is_file, too_large
+from reloop.inputs import MAX_BENCHMARK, too_large
 from reloop.paths import cache_dir
+from reloop.terminal import notice
 
 
 def sha256(path: Path) -> str:
@@ -21,9 +22,9 @@ def sha256(path: Path) -> str:
 
 
 def find_local(file: str) -> Path | None:
-    """The file as named, else under RELOOP_DATA_DIR."""
+    """The file or folder as named, else under RELOOP_DATA_DIR."""
     for folder in (Path(), Path(os.environ.get("RELOOP_DATA_DIR", "")).expanduser()):
-        if is_file(folder / file):
+        if os.path.exists(folder / file):  # noqa: PTH110 - unlike Path's, it answers for any text
             return folder / file
     return None
 
@@ -35,6 +36,8 @@ def locate(settings: BenchmarkSettings) -> Path:
         if settings.url:
             return _download(settings, file)
         raise InputError(f"benchmark {settings.name}: there is no file {file}")
+    if settings.sha256 and path.is_dir():
+        raise InputError(f"benchmark {settings.name}: sha256 pins a file, but {path} is a folder")
     if settings.sha256 and sha256(path) != settings.sha256.lower():
         raise InputError(
             f"{path} is not the edition that {settings.name} pins: its sha256 is {sha256(path)}, not "
@@ -47,6 +50,9 @@ def _download(settings: BenchmarkSettings, file: str) -> Path:
     import pooch
 
     folder = cache_dir() / "benchmarks" / str(settings.sha256)[:16]
+    if settings.credit and not (folder / Path(file).name).exists():
+        terms = f" Licence: {settings.licence}." if settings.licence else ""
+        notice(f"{settings.name} is the work of {settings.credit}.{terms}")
     try:
         return Path(pooch.retrieve(settings.url, f"sha256:{settings.sha256}", Path(file).name, folder))
     except (OSError, ValueError) as error:

@@ -44,7 +44,7 @@ def models(typed: list[str], overrides: Settings, key: str = "model") -> list[Mo
 
 
 def benchmarks(typed: list[str], overrides: Settings) -> list[BenchmarkSettings]:
-    return _configure(BenchmarkSettings, "benchmark", [_benchmark(choice) for choice in typed], overrides)
+    return _configure(BenchmarkSettings, "benchmark", _without_groups(typed), overrides)
 
 
 def ablations(typed: list[str], overrides: Settings) -> list[tuple[str, Method]]:
@@ -94,7 +94,7 @@ def _method_value(key: str, value: Any) -> Any:
 
 def _file_name(group: str, file: str) -> str:
     """A user's file keeps its extension where it would otherwise pass as something that ships."""
-    path = Path(file)
+    path = Path(file) if Path(file).name not in ("", "..") else Path(file).resolve()
     if not shipped_file(group, path.stem):
         return path.stem
     return path.name if path.suffix else file
@@ -115,6 +115,22 @@ def _model(typed: str) -> Choice:
     if provider == "replay":
         return Choice(typed, _file_name("model", rest), {"provider": provider, "file": expand_home(rest)})
     return Choice(typed, rest, {"provider": provider, "id": rest})
+
+
+def _without_groups(typed: list[str], within: tuple[str, ...] = ()) -> list[Choice]:
+    """A config with `members` stands for those benchmarks."""
+    found = []
+    for choice in map(_benchmark, typed):
+        if "members" not in choice.settings:
+            found.append(choice)
+            continue
+        if choice.typed in within:
+            raise InputError(f"the group {choice.typed} is among its own members")
+        with _about(choice.typed):
+            if len(choice.settings) > 1:
+                raise InputError("a group holds `members` and no other key")
+            found += _without_groups(choices("members", choice.settings["members"]), (*within, choice.typed))
+    return found
 
 
 def _benchmark(typed: str) -> Choice:

@@ -1,5 +1,6 @@
 """Where settings come from: `key=value` arguments and YAML files. Both become one flat `Settings`."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from reloop.terminal import notice
 Settings = dict[str, Any]
 """Values by dotted key. It is flat because `model` is both a choice and a group, and names contain dots."""
 
+_GROUPS = ("model", "benchmark", "ablation")
 _SHORT_KEYS = {"sandbox": "sandbox.kind", "solver": "sandbox.solver", "l2": "method.l2"}
 # These values are passed on to a server or an engine, so they have no type to go by.
 _UNTYPED = re.compile(r"(^|\.)(extra_body|vllm\.engine)(\.|$)")
@@ -89,14 +91,16 @@ def _dotted(nested: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 def _with_paths(key: str, value: Any, folder: Path) -> Any:
     """A file that a YAML file names is looked for in that file's folder first."""
-    if key in ("model", "benchmark", "ablation"):
+    if key in (*_GROUPS, "members"):
         return [_with_paths("file", part, folder) for part in split(key, value)]
     names_a_file = key.rpartition(".")[2] in ("file", "template", "licence", "verifier")
     if not names_a_file or not isinstance(value, str) or _UNTYPED.search(key):
         return value
     prefix = "replay:" if value.startswith("replay:") else ""
     path = folder / value.removeprefix(prefix)
-    return f"{prefix}{path}" if path.suffix and is_file(path) else value
+    is_folder = key.endswith("file") and not prefix and os.path.isdir(path)  # noqa: PTH112
+    is_folder = is_folder and not any(shipped_file(group, value) for group in _GROUPS)
+    return f"{prefix}{path}" if is_folder or (path.suffix and is_file(path)) else value
 
 
 def shipped_names(group: str) -> list[str]:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from reloop.benchmarks.files import FIELDS, read_items
 from reloop.benchmarks.items import Item, Label
 from reloop.benchmarks.numbers import NumberReader
+from reloop.benchmarks.settings import FieldPaths
 from reloop.benchmarks.tables import read_table
 from reloop.errors import InputError
 from reloop.inputs import MAX_PROBLEM, MAX_ROWS
@@ -190,8 +191,8 @@ def test_json_numbers_have_one_reading(read):
 
 
 def test_a_caller_may_map_fields_to_other_columns(tmp_path):
-    (tmp_path / "p.csv").write_text("Description,Ground truth\nq,5")
-    fields = {**FIELDS, "question": ["description"], "answer": ["ground_truth"]}
+    (tmp_path / "p.csv").write_text("Story,Best value\nq,5")
+    fields = FieldPaths(question="story", answer="Best value")
     assert read_items(tmp_path / "p.csv", fields) == (Item(Problem("0", "q"), Label(5)),)
 
 

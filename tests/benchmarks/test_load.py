@@ -75,20 +75,25 @@ def test_a_tolerance_setting_reaches_the_labels(served):
 
 
 @pytest.mark.parametrize(
-    ("name", "file", "size", "no_optimum"),
+    ("name", "file", "size", "no_optimum", "unlabelled"),
     [
-        ("mamo_complex", "MAMO_ComplexLP_fixed.jsonl", 203, 1),
-        ("industryor", "IndustryOR_fixedV2.json", 100, 0),
-        ("nl4opt", "NL4OPT.jsonl", 245, 17),
-        ("retailopt190", "RetailOpt-190.jsonl", 190, 0),
+        ("mamo_complex", "MAMO_ComplexLP_fixed.jsonl", 203, 1, 0),
+        ("industryor", "IndustryOR_fixedV2.json", 100, 0, 0),
+        ("nl4opt", "NL4OPT.jsonl", 245, 17, 0),
+        ("retailopt190", "RetailOpt-190.jsonl", 190, 0, 0),
+        ("mamo_easy", "MAMO_EasyLP_fixed.jsonl", 642, 1, 0),
+        ("optmath_bench", "OptMATH_Bench_166.jsonl", 166, 0, 0),
+        ("optibench", "OptiBench.jsonl", 605, 0, 0),
+        ("logior", "summary_logior.json", 92, 0, 0),
+        ("nlp4lp", "summary_nlp4lp.json", 264, 0, 22),
     ],
 )
-def test_the_published_sets(monkeypatch, name, file, size, no_optimum):
+def test_the_published_sets(monkeypatch, name, file, size, no_optimum, unlabelled):
     path = public_data(f"benchmarks/{file}")
     monkeypatch.setenv("RELOOP_DATA_DIR", str(path.parent))
     benchmark = configured(name)
     assert len(benchmark.items) == size
-    assert sum(item.label.value is None for item in benchmark.items) == no_optimum
+    assert sum(item.label.value is None for item in benchmark.items) == no_optimum + unlabelled
     assert sum(item.label.no_optimum for item in benchmark.items) == no_optimum
     assert all(item.problem.data for item in benchmark.items) == (name == "retailopt190")
     assert configured(path).items == benchmark.items
