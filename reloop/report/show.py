@@ -52,7 +52,7 @@ def _items(results: Results, problem_id: str) -> list[_Item]:
     for cell in results.cells():
         ids |= dict.fromkeys(cell.problem_ids)
         if problem_id in cell.problem_ids:
-            for repeat in range(cell.repeats):
+            for repeat in range(cell.repeats_of(problem_id)):
                 items.append(_Item(*cell.name, repeat, rows.get((*cell.name, problem_id, repeat))))
     if not items:
         examples = get_close_matches(problem_id, ids) or list(ids)[:3]

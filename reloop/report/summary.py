@@ -7,7 +7,7 @@ from reloop.report.formats.terminal import print_tables
 from reloop.report.study.scoring import ScoringRule
 from reloop.report.study.series import Edition, editions_of, is_correct, is_wrong, series_of, tokens
 from reloop.report.table import Column, Table, count, number
-from reloop.report.tables import accuracy, outcomes, pairs
+from reloop.report.tables import accuracy, benchmarks, outcomes, pairs, samples
 from reloop.store.cell import Cell
 from reloop.store.row import Row
 
@@ -17,15 +17,19 @@ _MOST_PAIRS = 6
 
 def print_summary(cells: Iterable[Cell], rows: Iterable[Row]) -> None:
     """Print each benchmark's results. A small comparison also gets its intervals and paired tests."""
-    for edition in editions_of(series_of(cells, rows), ScoringRule()):
+    editions = editions_of(series_of(cells, rows), ScoringRule())
+    for edition in editions:
         paired = [pairs.ablations(edition), pairs.models(edition)]
         compared = 0 < sum(len(table.records) for table in paired) <= _MOST_PAIRS
         tables = [
             _summary(edition, compared),
             outcomes.prompt_reading(edition),
+            samples.pass_at_k(edition),
             *(paired if compared else ()),
         ]
         print_tables(table for table in tables if table.records)
+    if (across := benchmarks.across(editions)).records:
+        print_tables([across])
 
 
 def _summary(edition: Edition, intervals: bool) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal
 
-from reloop.report.statistics.rates import Rate
+from reloop.report.statistics.rates import Estimate, Rate
 from reloop.terminal import inert
 
 AT_LEAST, LIMITED, REPLAY, CITED = "≥", "†", "‡", "*"
@@ -100,7 +100,11 @@ def count(hits: Iterable[object]) -> Value:
 def percent(rate: Rate | None, lower_bound: bool = False) -> Value:
     if rate is None:
         return ABSENT
-    share, low, high = 100 * rate.share, 100 * rate.low, 100 * rate.high
+    return estimated(rate, lower_bound, {"count": rate.count, "of": rate.total})
+
+
+def estimated(found: Estimate | Rate, lower_bound: bool, counts: Mapping[str, int] | None = None) -> Value:
+    share, low, high = 100 * found.share, 100 * found.low, 100 * found.high
     mark = AT_LEAST if lower_bound else ""
-    data = {"percent": share, "low": low, "high": high, "count": rate.count, "of": rate.total}
+    data = {"percent": share, "low": low, "high": high, **(counts or {})}
     return Value(f"{mark}{share:.1f}", {**data, "lower_bound": lower_bound}, f"[{low:.1f}, {high:.1f}]", mark)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain, product
+from itertools import chain
 from typing import Any
 
 from reloop.store.row import RowKey
@@ -27,6 +27,10 @@ class Cell:
     families: dict[str, str] = field(default_factory=dict)
     """By problem id, so that a problem with no row yet has its place too."""
     archetypes: dict[str, str] = field(default_factory=dict)
+    samples: dict[str, int] = field(default_factory=dict)
+    """By problem id, where a file of generations has fewer than `repeats`."""
+    unlabelled: tuple[str, ...] = ()
+    """The problems with no reference answer, which accuracy leaves out whether or not they have run."""
 
     @property
     def name(self) -> CellName:
@@ -34,7 +38,13 @@ class Cell:
 
     def row_keys(self) -> list[RowKey]:
         """The rows that the cell has once it is finished, in order."""
-        return [(*self.name, *slot) for slot in product(self.problem_ids, range(self.repeats))]
+        keys: list[RowKey] = []
+        for problem in self.problem_ids:
+            keys += [(*self.name, problem, repeat) for repeat in range(self.repeats_of(problem))]
+        return keys
+
+    def repeats_of(self, problem_id: str) -> int:
+        return self.samples.get(problem_id, self.repeats)
 
 
 def row_keys(cells: Iterable[Cell]) -> list[RowKey]:

@@ -1,9 +1,9 @@
 """A share with its 95% interval, where observations come in clusters that tend to agree."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import hypot, sqrt
 
 Z = 1.959963984540054
 """The 97.5th percentile of the standard normal distribution."""
@@ -24,6 +24,15 @@ class Rate:
         return self.count / self.total
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """A share that is no simple count."""
+
+    share: float
+    low: float
+    high: float
+
+
 def rate(observations: Iterable[tuple[Hashable, bool]]) -> Rate | None:
     """Wilson's interval at the effective sample size, from (cluster, hit) pairs. None if there are none."""
     clusters = tallies(observations)
@@ -34,8 +43,24 @@ def rate(observations: Iterable[tuple[Hashable, bool]]) -> Rate | None:
     return Rate(count, total, low if count else 0.0, high if count < total else 1.0)
 
 
-def tallies(observations: Iterable[tuple[Hashable, int]]) -> list[Tally]:
-    sums: Counter[Hashable] = Counter()
+def mean_score(scores: Sequence[tuple[Hashable, float]], samples: float) -> Estimate:
+    """Like `rate`, from each problem's cluster and its score between 0 and 1, which rests on `samples`."""
+    share = sum(score for _, score in scores) / len(scores)
+    clusters = [(value * samples, size * samples) for value, size in tallies(scores)]
+    low, high = _wilson(share, len(scores) * samples / _design_effect(clusters))
+    return Estimate(share, low if share else 0.0, high if share < 1 else 1.0)
+
+
+def macro_average(parts: Sequence[Estimate]) -> Estimate:
+    """Of independent shares. Their margins add in squares, each side by itself (Zou and Donner's MOVER)."""
+    share = sum(part.share for part in parts) / len(parts)
+    below = hypot(*(part.share - part.low for part in parts)) / len(parts)
+    above = hypot(*(part.high - part.share for part in parts)) / len(parts)
+    return Estimate(share, share - below, share + above)
+
+
+def tallies(observations: Iterable[tuple[Hashable, float]]) -> list[Tally]:
+    sums: dict[Hashable, float] = defaultdict(int)
     sizes: Counter[Hashable] = Counter()
     for cluster, value in observations:
         sums[cluster] += value

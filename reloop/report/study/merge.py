@@ -69,6 +69,9 @@ def _agree(one: Series, other: Series) -> bool:
     """Two that answered one item differently stay apart: any choice between them would bias the rate."""
     if (one.cell.settings, one.cell.repeats) != (other.cell.settings, other.cell.repeats):
         return False
+    shared = set(one.cell.problem_ids) & set(other.cell.problem_ids)
+    if any(one.cell.repeats_of(problem) != other.cell.repeats_of(problem) for problem in shared):
+        return False
     pairs = one.paired_with(other)
     return all((a.status, a.objective, a.label) == (b.status, b.objective, b.label) for a, b in pairs)
 
@@ -83,5 +86,7 @@ def _join(one: Series, other: Series) -> Series:
         problem_ids=tuple(dict.fromkeys(one.cell.problem_ids + other.cell.problem_ids)),
         families=one.cell.families | other.cell.families,
         archetypes=one.cell.archetypes | other.cell.archetypes,
+        samples=one.cell.samples | other.cell.samples,
+        unlabelled=one.cell.unlabelled + other.cell.unlabelled,
     )
     return Series(cell, by_slot, folders)

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain
 
-from reloop.report.statistics.rates import rate
+from reloop.report.statistics.rates import mean_score, rate, tallies
 from reloop.report.study.scoring import ScoringRule
-from reloop.report.table import LIMITED, REPLAY, Column, Record, Table, Value, percent, text
+from reloop.report.table import LIMITED, REPLAY, Column, Record, Table, Value, estimated, percent, text
 from reloop.store.cell import Cell
 from reloop.store.row import Row, StageUsage
 
@@ -29,7 +29,7 @@ class Series:
     @cached_property
     def slots(self) -> list[Slot]:
         """Every item asked for, finished or not."""
-        return list(product(self.cell.problem_ids, range(self.cell.repeats)))
+        return [key[3:] for key in self.cell.row_keys()]
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -43,7 +43,7 @@ class Series:
     @cached_property
     def scored_slots(self) -> list[Slot]:
         """Accuracy's denominator: all but the problems known to have no reference answer."""
-        unlabelled = {row.problem_id for row in self.rows if not labelled(row)}
+        unlabelled = {row.problem_id for row in self.rows if not labelled(row)}.union(self.cell.unlabelled)
         return [slot for slot in self.slots if slot[0] not in unlabelled]
 
     @property
@@ -87,7 +87,16 @@ class Series:
             known = row is not None and row.outcome != "error"
             hits.append((self.cluster(slot[0]), bool(known and row and hit(row))))
             complete &= known
-        return percent(rate(hits), lower_bound=not complete)
+        if not (self.cell.samples and slots):
+            return percent(rate(hits), lower_bound=not complete)
+        # A problem with more samples must not count for more.
+        by_problem = tallies((slot[0], found) for slot, (_, found) in zip(slots, hits, strict=True))
+        clusters = map(self.cluster, dict.fromkeys(problem for problem, _ in slots))
+        scores = [
+            (cluster, count / size) for cluster, (count, size) in zip(clusters, by_problem, strict=True)
+        ]
+        counts = {"count": sum(found for _, found in hits), "of": len(slots)}
+        return estimated(mean_score(scores, len(slots) / len(scores)), not complete, counts)
 
     def share_of(self, hit: Callable[[Row], bool], rows: Iterable[Row]) -> Value:
         return self.share(hit, [slot_of(row) for row in rows])

@@ -63,6 +63,8 @@ def accuracy(edition: Edition) -> Table:
 
 
 def interval_note(edition: Edition) -> str:
+    if any(series.cell.samples for series in edition.series):
+        return "95% intervals, clustered. N counts every sample, but each problem has the same weight."
     if edition.clustered_by == "problem":
         return "95% intervals, clustered by problem. N counts every repeat."
     return "95% intervals, clustered by archetype." if edition.clustered_by else "95% intervals."

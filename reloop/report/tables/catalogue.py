@@ -8,7 +8,7 @@ from reloop.inputs import nearest
 from reloop.report.study.load import Study
 from reloop.report.study.series import Edition
 from reloop.report.table import Table
-from reloop.report.tables import accuracy, benchmarks, cost, items, outcomes, pairs, verification
+from reloop.report.tables import accuracy, benchmarks, cost, items, outcomes, pairs, samples, verification
 
 BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
     "accuracy": accuracy.accuracy,
@@ -18,6 +18,7 @@ BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
     "errors": outcomes.errors,
     "ablations": pairs.ablations,
     "models": pairs.models,
+    "samples": samples.pass_at_k,
     "repeats": outcomes.stability,
     "regeneration": verification.regeneration,
     "warnings": verification.warnings,

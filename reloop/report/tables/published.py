@@ -1,4 +1,4 @@
-"""The figures of Lian et al. (arXiv 2602.15983), and which of our cells they may stand beside."""
+"""The figures of Lian et al. (arXiv 2602.15983) and of SIRL, and which of our cells they may stand beside."""
 
 from dataclasses import asdict
 from typing import Any
@@ -6,6 +6,20 @@ from typing import Any
 from reloop.method.settings import Method
 from reloop.report.study.series import Series
 from reloop.report.table import CITED, Value
+
+SIRL_EDITIONS = (
+    "7cf8e6fb097a57d9f647ab7b37d005656cbc6a89f6ba2978a52ed618bfbdb5df",  # nl4opt
+    "3704621599ff600216f810dd3b118b6ae86a69eb2afa7f386dbea88069657fb7",  # mamo_easy
+    "0fe155db0ddb62ab82cdf270f2966afae9f46a512b1c02f6d8a9233f5d3f33c7",  # mamo_complex
+    "756549264386d9c28f3bf15b442e4d45e345f809155f7c7951c9b7edfd25ee8b",  # industryor
+    "d773290dcdd21044c1fbed487dd3df44e50ca5550b41c8124fce5d1559efbc2a",  # optmath_bench
+    "1652b89ba6e3f08b4c67662ea1c8534170577e6f32e486df28befaa0d742174e",  # optibench
+)
+SIRL_FIGURES = {
+    "OptMATH-Qwen2.5-32B": (95.9, 89.9, 54.1, 31.0, 34.7, 66.1, 62.0),
+    "SIRL-Qwen2.5-32B-Gurobi": (98.0, 94.6, 61.1, 48.0, 45.8, 67.4, 69.2),
+}
+"""Pass@1 on each of those, then the macro average: the README of Cardinal-Operations/SIRL at 8e85194."""
 
 _EDITIONS = {
     "15a8cf96b322111aa72a4e5889673ec08756c5a0547d4515dc02b095a9077127": "retailopt190",
@@ -99,6 +113,7 @@ def _model(identity: dict[str, Any]) -> str | None:
         and identity.get("thinking") is not False
         and identity.get("dtype", "bfloat16") == "bfloat16"
         and not identity.get("extra_body")
+        and not identity.get("agent")
         and not (identity.get("engine") or {}).get("quantization")
     )
     return _MODELS.get(str(identity.get("id")).lower()) if as_published else None
