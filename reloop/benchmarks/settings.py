@@ -63,3 +63,22 @@ class BenchmarkSettings:
             raise ValueError("url needs sha256, so that the edition is known")
         if self.tolerance is not None and not 0 < self.tolerance < 1:
             raise ValueError("tolerance must lie between 0 and 1")
+
+
+@dataclass(frozen=True)
+class GenerationsFile:
+    """Replies that were made elsewhere. A field of None is under its usual names."""
+
+    path: str
+    response: str | None = None
+    id: str | None = None
+    question: str | None = None
+    answer: str | None = None
+    has_benchmark: bool = False
+    """Its rows point into a benchmark. Otherwise they are one themselves."""
+    is_one_model: bool = False
+    """The user has named the model, so what the rows call it does not matter."""
+
+    def chosen(self) -> dict[str, str]:
+        paths = {"response": self.response, "id": self.id, "question": self.question, "answer": self.answer}
+        return {field: dotted(path) for field, path in paths.items() if path}

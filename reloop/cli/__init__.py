@@ -7,8 +7,10 @@ import typer
 
 from reloop.cli.defects import defects
 from reloop.cli.doctor import doctor
+from reloop.cli.export import export
 from reloop.cli.report import report
 from reloop.cli.retail import retail
+from reloop.cli.score import score
 from reloop.cli.show import show
 from reloop.cli.single import solve, verify
 from reloop.cli.submit import job, submit
@@ -31,10 +33,12 @@ def _commands() -> None:
 
 
 app.command()(sweep)
+app.command()(score)
 app.command()(submit)
 app.command(hidden=True)(job)
 app.command()(report)
 app.command()(show)
+app.command()(export)
 app.command()(verify)
 app.command()(solve)
 app.command()(defects)

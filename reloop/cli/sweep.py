@@ -8,13 +8,14 @@ from reloop.terminal import console, inert
 
 if TYPE_CHECKING:
     from reloop.config.settings import SweepConfig
+    from reloop.sweep.planning.grid import Grid
 
 
 def sweep(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None) -> None:
     """Run models x benchmarks x ablations and score them. With no settings, run the demo.
 
     \b
-    model=claude-opus-4-6,openai:ID   also anthropic:ID, vllm:HF_ID and replay:FILE
+    model=claude-opus-4-6,openai:ID   also anthropic:ID, vllm:HF_ID, replay:FILE, agent:FILE.py:NAME
     benchmark=mamo_complex,my.csv     a name or a file
     ablation=direct,cot,full          what the method does
     experiment=main                   a preset of all three
@@ -30,15 +31,21 @@ def sweep(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VAL
 
 def run(config: "SweepConfig") -> None:
     """Also what a submitted job calls."""
-    if config.dry_run:
+    from reloop.sweep.planning.grid import Grid
+
+    run_grid(Grid(config))
+
+
+def run_grid(grid: "Grid") -> None:
+    if grid.config.dry_run:
         from reloop.sweep.dry_run import print_dry_run
 
-        print_dry_run(config)
+        print_dry_run(grid)
         return
     from reloop.report.summary import print_summary
     from reloop.sweep.driver import run_sweep
 
-    ending = run_sweep(config)
+    ending = run_sweep(grid)
     print_summary(ending.cells, ending.rows)
     console().print(inert("\n".join(ending.notes)), soft_wrap=True)
     raise typer.Exit(ending.exit_status)

@@ -40,7 +40,10 @@ def choices(key: str, value: Any) -> list[str]:
 
 
 def models(typed: list[str], overrides: Settings, key: str = "model") -> list[ModelSettings]:
-    return _configure(ModelSettings, key, [_model(choice) for choice in typed], overrides)
+    found, overrides = [_model(choice) for choice in typed], dict(overrides)
+    if "llm" in overrides:
+        found = _with_llms(found, [_model(llm) for llm in choices(f"{key}.llm", overrides.pop("llm"))])
+    return _configure(ModelSettings, key, found, overrides)
 
 
 def benchmarks(typed: list[str], overrides: Settings) -> list[BenchmarkSettings]:
@@ -111,10 +114,28 @@ def _model(typed: str) -> Choice:
     provider, colon, rest = typed.partition(":")
     provider, rest = provider.lower(), rest.strip()
     if not colon or provider not in get_args(Provider):
-        return _from_yaml("model", typed, "anthropic:ID, openai:ID, vllm:HF_ID, replay:FILE or ")
+        return _from_yaml(
+            "model", typed, "anthropic:ID, openai:ID, vllm:HF_ID, replay:FILE, agent:FILE.py:NAME or "
+        )
+    if provider == "agent":
+        place = rest.rpartition(":")[0] or rest
+        name = _file_name("model", place) if place.endswith(".py") else place
+        return Choice(typed, name, {"provider": provider, "agent": expand_home(rest)})
     if provider == "replay":
         return Choice(typed, _file_name("model", rest), {"provider": provider, "file": expand_home(rest)})
     return Choice(typed, rest, {"provider": provider, "id": rest})
+
+
+def _with_llms(found: list[Choice], llms: list[Choice]) -> list[Choice]:
+    """An agent that calls a model has that model's settings, and so its client, cache and prices."""
+    agents = [choice for choice in found if choice.settings.get("provider") == "agent"]
+    if not agents or any("agent" in llm.settings for llm in llms):
+        raise InputError("model.llm names the language model that model=agent:FILE.py:NAME calls")
+    paired = [choice for choice in found if choice not in agents]
+    for agent, llm in product(agents, llms):
+        own = {key: value for key, value in agent.settings.items() if key != "provider"}
+        paired.append(Choice(f"{agent.typed}[{llm.typed}]", f"{agent.name}[{llm.name}]", llm.settings | own))
+    return paired
 
 
 def _without_groups(typed: list[str], within: tuple[str, ...] = ()) -> list[Choice]:

@@ -15,6 +15,7 @@ from reloop.config.sources import Settings, expand_home, find_config, parse_argu
 from reloop.config.values import SWITCH, build, convert, keys, unknown_key
 from reloop.errors import InputError
 from reloop.method.settings import Method
+from reloop.models.agents import check_agent
 from reloop.models.settings import ModelSettings
 from reloop.models.template import load_template
 from reloop.paths import cache_dir, shipped
@@ -31,7 +32,10 @@ _SWEEP_KEYS = ["experiment", "benchmark", "out", *keys(RunSettings), *keys(Bench
 
 
 def load_sweep(arguments: Sequence[str]) -> SweepConfig:
-    given = parse_arguments(arguments)
+    return resolve_sweep(parse_arguments(arguments))
+
+
+def resolve_sweep(given: Settings) -> SweepConfig:
     experiment = convert(str | None, "experiment", given.pop("experiment", None))
     if experiment:
         given = read_experiment(find_config("experiment", experiment)) | given
@@ -43,7 +47,12 @@ def load_sweep(arguments: Sequence[str]) -> SweepConfig:
     demo = all(_is_demo(model) for model in [*models, verifier] if model)
     if demo and "ablation" not in given:
         settings["ablation"] = read_experiment(find_config("experiment", "demo"))["ablation"]
+    if all(model.agent for model in models) and "ablation" not in given:
+        settings["ablation"] = "direct"
     grid = _grid(models, settings)
+    for point in grid:
+        if point.model.agent:
+            check_agent(point.model.agent, point.model.provider != "agent", point.method)
     sandbox, cache = _sandbox(settings), _cache(settings)
     out = convert(str | None, "out", settings.pop("out"))
     if not out:
@@ -96,6 +105,8 @@ def _one_model(settings: Settings, key: str) -> ModelSettings | None:
     first, *others = axes.models(axes.choices(key, typed), overrides, key)
     if others:
         raise InputError(f"{key} takes one model here, not a list")
+    if first.agent:
+        raise InputError("an agent can only be a sweep's model")
     return first
 
 

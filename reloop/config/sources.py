@@ -93,7 +93,11 @@ def _with_paths(key: str, value: Any, folder: Path) -> Any:
     """A file that a YAML file names is looked for in that file's folder first."""
     if key in (*_GROUPS, "members"):
         return [_with_paths("file", part, folder) for part in split(key, value)]
-    names_a_file = key.rpartition(".")[2] in ("file", "template", "licence", "verifier")
+    if isinstance(value, str) and (key.rpartition(".")[2] == "agent" or value.startswith("agent:")):
+        place, _, name = value.removeprefix("agent:").rpartition(":")
+        beside = f"{'agent:' * value.startswith('agent:')}{folder / place}:{name}"
+        return beside if is_file(folder / place) else value
+    names_a_file = key.rpartition(".")[2] in ("file", "template", "licence", "verifier", "llm")
     if not names_a_file or not isinstance(value, str) or _UNTYPED.search(key):
         return value
     prefix = "replay:" if value.startswith("replay:") else ""

@@ -115,8 +115,8 @@ def _digest(value: object) -> str:
 
 
 def _shelf(settings: ModelSettings) -> str:
-    """One folder a model, whatever its temperature, which a request may override."""
-    return _digest(replace(settings, temperature=0.0).identity())[:32]
+    """One folder a model, whatever agent calls it and whatever its temperature, which a request may set."""
+    return _digest(replace(settings, temperature=0.0, agent=None).identity())[:32]
 
 
 def _key(settings: ModelSettings, request: Request) -> str:

@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reloop.errors import InfrastructureError, InputError
 from reloop.inputs import MAX_BENCHMARK, MAX_REPLY, nearest, read_records, too_large
-from reloop.method.chat import Reply, Request
+from reloop.method.chat import ChatModel, Reply, Request
 from reloop.method.loop import stage_names
+from reloop.method.settings import Method
+from reloop.models.settings import ModelSettings
+from reloop.models.sharing import FunctionModel
 from reloop.models.wire import well_formed
 
 Recorded = str | list[str | None]
@@ -39,6 +44,31 @@ class Replay:
         """A hash of one problem's replies, which edits to other lines leave alone."""
         stages = self._problems.get(problem_id, {})
         return hashlib.sha256(json.dumps(stages, sort_keys=True).encode()).hexdigest()
+
+    def check_repeats(self, problem_ids: Iterable[str], method: Method, model: ModelSettings) -> None:
+        """Refuse a sweep that would score one recorded reply as several."""
+        if method.regenerations or method.l2 != "none" or method.function or model.agent:
+            raise InputError(
+                f"repeat=N cannot replay {self._name} with regeneration, L2 or an agent, because those "
+                "replies belong to one first program. Use ablation=direct or ablation=cot."
+            )
+        for problem_id in problem_ids:
+            stages = self._problems.get(problem_id, {})
+            stage = "direct" if method.generation != "structured" and "direct" in stages else "generate"
+            if isinstance(stages.get(stage), str):
+                raise InputError(
+                    f"repeat=N needs a reply for each repeat, but {self._name} has one {stage} reply for "
+                    f"problem {problem_id!r}. Give a list of replies, or leave out repeat."
+                )
+
+    def for_repeat(self, repeat: int, samples: int) -> ChatModel:
+        """Each repeat starts where the one before it ended. `samples` is how many programs one draws."""
+
+        async def complete(request: Request) -> Reply:
+            used = repeat if request.stage == "extract" else repeat * samples
+            return await self.complete(replace(request, attempt=used + request.attempt))
+
+        return FunctionModel(complete)
 
     async def complete(self, request: Request) -> Reply:
         stages = self._problems.get(request.problem_id, {})

@@ -2,15 +2,16 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from reloop.errors import InputError
+from reloop.method import plugins
 
-Provider = Literal["anthropic", "openai", "vllm", "replay"]
+Provider = Literal["anthropic", "openai", "vllm", "replay", "agent"]
 
 _OWN_ENDPOINTS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _IN_PACKAGE = "package:"
@@ -129,10 +130,14 @@ class ModelSettings:
     """The `replay` provider's replies. `package:PATH` is a file that ships with ReLoop."""
     template: str | None = None
     """The model's native format: a name in configs/template/, or a file."""
+    agent: str | None = None
+    """A user's function, as `file.py:name`, which writes the first reply and may call this model."""
 
     def __post_init__(self) -> None:
         if self.provider == "replay":
             _require(bool(self.file), "a replay needs a file, as in replay:FILE")
+        elif self.provider == "agent":
+            _require(bool(self.agent), "an agent needs a function, as in agent:FILE.py:NAME")
         else:
             _require(bool(self.id.strip()), f"the model needs an id, as in {self.provider}:ID")
         _require(self.max_tokens >= 1, "max_tokens must be at least 1")
@@ -198,6 +203,9 @@ class ModelSettings:
 
     def identity(self) -> dict[str, Any]:
         """All that decides a reply, and nothing else: what fingerprints and cache keys cover."""
+        if self.agent:
+            llm = {"provider": "agent"} if self.provider == "agent" else replace(self, agent=None).identity()
+            return {**llm, "agent": f"{self.agent.rpartition(':')[2]} {plugins.digest([self.agent])}"}
         if self.provider == "replay":
             return {"provider": "replay", "sha256": self._replay_digest()}
         common = {"provider": self.provider, "id": self.id, "max_tokens": self.max_tokens, **self.sampling()}

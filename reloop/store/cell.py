@@ -1,7 +1,7 @@
 """What a results folder knows about one model x benchmark x ablation, finished or not."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -42,6 +42,11 @@ class Cell:
         for problem in self.problem_ids:
             keys += [(*self.name, problem, repeat) for repeat in range(self.repeats_of(problem))]
         return keys
+
+    def with_repeats(self, counts: Mapping[str, int]) -> "Cell":
+        """`counts` is by problem id."""
+        most = max(counts.values(), default=self.repeats)
+        return replace(self, repeats=most, samples={id_: n for id_, n in counts.items() if n < most})
 
     def repeats_of(self, problem_id: str) -> int:
         return self.samples.get(problem_id, self.repeats)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reloop import sandbox
-from reloop.config.settings import SweepConfig
 from reloop.errors import InputError, SetupError
 from reloop.models import check_ready
 from reloop.sandbox.settings import SandboxSettings
@@ -43,15 +42,14 @@ class Ending:
     exit_status: int
 
 
-def run_sweep(config: SweepConfig) -> Ending:
-    refuse_lost_results(config.out)
-    grid = Grid(config)
+def run_sweep(grid: Grid) -> Ending:
+    refuse_lost_results(grid.config.out)
     # Checked before the folder is touched, so that a run that cannot start leaves no trace there.
     work = work_left(grid)
     settings = _ready_for(grid, work) if work else None
     scorer = Scorer(grid.benchmarks)
     session = None
-    with writing(config.out) as writer:
+    with writing(grid.config.out) as writer:
         adopt(grid, writer, scorer)
         work = remaining(grid, writer.rows)
         done = len(grid.work) - len(work)
@@ -81,7 +79,7 @@ def choose_sandbox(grid: Grid) -> SandboxSettings:
 
 
 def _ready_for(grid: Grid, work: Sequence[Work]) -> SandboxSettings:
-    models = grid.models_for(work)
+    models = grid.hosted(work)
     refuse_unpriced(grid.config.budget, models)
     for model in models:
         check_ready(model)

@@ -7,7 +7,6 @@ from functools import partial
 from rich import box
 from rich.table import Table
 
-from reloop.config.settings import SweepConfig
 from reloop.errors import ReLoopError
 from reloop.models import check_ready
 from reloop.sweep.driver import choose_sandbox, refuse_lost_results
@@ -18,11 +17,10 @@ from reloop.sweep.running.budget import refuse_unpriced
 from reloop.terminal import console, inert
 
 
-def print_dry_run(config: SweepConfig) -> None:
+def print_dry_run(grid: Grid) -> None:
     """A check that fails is shown and not raised: the sweep may be meant for another machine."""
-    grid = Grid(config)
     try:
-        refuse_lost_results(config.out)
+        refuse_lost_results(grid.config.out)
         work, folder = work_left(grid), f"ok: {grid.out}"
     except (ReLoopError, OSError) as error:
         work, folder = grid.work, f"not ready: {error}"
@@ -33,6 +31,7 @@ def print_dry_run(config: SweepConfig) -> None:
     _print("Estimate", ["Model"], ["GPUs", "Calls", "Tokens in", "Tokens out", "US$"], _estimates(grid, work))
     lines = [
         "The estimate assumes typical reply lengths and an empty cache. Models take turns on GPUs.",
+        *(["An agent is counted as one call."] if any(model.agent for model in grid.config.models) else []),
         "",
         "Checks",
         *(f"  benchmark {name}: ok: {len(found.items)} problems" for name, found in grid.benchmarks.items()),

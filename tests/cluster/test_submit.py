@@ -137,3 +137,22 @@ def test_a_sandbox_runs_the_jobs_runner_and_not_the_one_installed_on_its_node(tm
     assert result.status == "no_solve"
     # An installed ReLoop holds the labels of its bundled benchmarks.
     assert ("__init__.py" in result.output) == (kind == "process")
+
+
+def test_a_job_takes_an_agent_and_the_problems_own_files(tmp_path, job, monkeypatch):
+    home = tmp_path / "home"
+    (home / "set/a").mkdir(parents=True)
+    files = {"set/a/question.txt": "q", "set/a/d.csv": "1", "p.csv": "question,files\nq,set/a/d.csv"}
+    for name, text in (files | {"mine.py": "def solve(problem): ..."}).items():
+        (home / name).write_text(text)
+    monkeypatch.chdir(home)
+    config = load_sweep(["model=agent:mine.py:solve", "benchmark=set,p.csv"])
+    expected = Grid(config)
+    bundle.pack(config, job)
+    monkeypatch.chdir(job)
+    home.rename(tmp_path / "elsewhere")
+    found = Grid(bundle.unpack(job))
+    assert [(one.item, one.fingerprint) for one in found.work] == [
+        (one.item, one.fingerprint) for one in expected.work
+    ]
+    assert all(one.item.problem.files for one in found.work)

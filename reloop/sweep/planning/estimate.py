@@ -43,7 +43,7 @@ def estimate(grid: Grid, work: Sequence[Work]) -> dict[ModelSettings, Estimate]:
     for one in work:
         for call in _calls(one, grid.verifier(one.point) or one.point.model):
             key = call, one.point.model.name, one.point.benchmark.name, one.item.problem.id, one.repeat
-            if call.model.provider != "replay" and key not in counted:
+            if call.model.provider not in ("replay", "agent") and key not in counted:
                 counted.add(key)
                 reply = call.reply * (_THINKING_FACTOR if call.model.vllm.thinking else 1)
                 total = totals[call.model]

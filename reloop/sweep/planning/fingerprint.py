@@ -39,7 +39,8 @@ def digest(value: Any) -> str:
 
 def problem_digest(problem: Problem) -> str:
     # The order of the data's keys reaches prompts and programs, so it counts.
-    return digest([problem.text, json.dumps(problem.data), problem.prompt])
+    parts: list[object] = [problem.text, json.dumps(problem.data), problem.prompt]
+    return digest([*parts, problem.files] if problem.files else parts)
 
 
 def prompts_digest() -> str:

@@ -9,6 +9,7 @@ from reloop.benchmarks.items import Benchmark, Item
 from reloop.benchmarks.load import load, select
 from reloop.config.settings import Point, SweepConfig
 from reloop.method import plugins
+from reloop.method.chat import ChatModel
 from reloop.models.replay import Replay
 from reloop.models.settings import ModelSettings
 from reloop.store.cell import Cell, CellName
@@ -39,21 +40,23 @@ class Grid:
         self.config = config
         self.out = without_keys(config.out)
         """The results folder as it is shown and recorded."""
-        self.benchmarks = {settings.name: load(settings) for settings in config.benchmarks}
+        self.benchmarks = self._load_benchmarks()
         self.items: dict[tuple[str, str], Item] = {}
         for name, benchmark in self.benchmarks.items():
             self.items |= {(name, item.problem.id): item for item in benchmark.items}
         self.identities = {model.name: _as_stored(model.identity()) for model in config.models}
-        self._replays = {m.name: Replay(m.replay_path) for m in config.models if m.provider == "replay"}
+        self._replays = self._load_replays()
         self._problems = {key: problem_digest(item.problem) for key, item in self.items.items()}
         shared = _as_stored(shared_settings(config.sandbox))
         self.version = version_of(shared)
         self.cells: dict[CellName, Cell] = {}
         self._settings: dict[CellName, str] = {}
         self.work: list[Work] = []
-        chosen = select(list(self.benchmarks.values()), config.limit, config.ids)
+        chosen = self._select()
         for point in config.grid:
-            cell = self._cell(point, chosen[point.benchmark.name], shared)
+            cell = self._with_repeats(self._cell(point, chosen[point.benchmark.name], shared))
+            if point.model.name in self._replays and cell.repeats > 1:
+                self._replays[point.model.name].check_repeats(cell.problem_ids, point.method, point.model)
             self.cells[cell.name] = cell
             self._settings[cell.name] = digest({**cell.settings, "model": None})
             for key in cell.row_keys():
@@ -64,12 +67,18 @@ class Grid:
         """A part is empty where this sweep does not have the row's benchmark, model or cell."""
         model, benchmark, ablation, problem_id, _ = key
         problem = self._problems.get((benchmark, problem_id), "gone") if benchmark in self.benchmarks else ""
-        if model in self._replays:
-            # One problem's replies, so that a file may gain those that were missing.
-            replies = digest(self._replays[model].digest(problem_id))
-        else:
-            replies = digest(self.identities[model]) if model in self.identities else ""
-        return Fingerprint(problem, replies, self._settings.get((model, benchmark, ablation), ""))
+        settings = self._settings.get((model, benchmark, ablation), "")
+        return Fingerprint(problem, self._replies_digest(key), settings)
+
+    def recorded(self, work: Work) -> ChatModel | None:
+        """The item's replies, where they come from a file."""
+        replay = self._replays.get(work.point.model.name)
+        return replay.for_repeat(work.repeat, work.point.method.samples) if replay else None
+
+    def hosted(self, work: Sequence[Work]) -> list[ModelSettings]:
+        """Those of `models_for` that the grid does not answer for itself."""
+        verifier = self.verifier_for(work)
+        return [m for m in self.models_for(work) if m == verifier or m.provider not in ("replay", "agent")]
 
     def verifier(self, point: Point) -> ModelSettings | None:
         """The separate verifier, where the point has a use for one."""
@@ -84,6 +93,27 @@ class Grid:
     def verifier_for(self, work: Sequence[Work]) -> ModelSettings | None:
         return self.config.verifier if any(self.verifier(one.point) for one in work) else None
 
+    def _load_benchmarks(self) -> dict[str, Benchmark]:
+        return {settings.name: load(settings) for settings in self.config.benchmarks}
+
+    def _load_replays(self) -> dict[str, Replay]:
+        return {m.name: Replay(m.replay_path) for m in self.config.models if m.provider == "replay"}
+
+    def _select(self) -> dict[str, tuple[Item, ...]]:
+        return select(list(self.benchmarks.values()), self.config.limit, self.config.ids)
+
+    def _with_repeats(self, cell: Cell) -> Cell:
+        return replace(cell, repeats=self.config.repeat)
+
+    def _replies_digest(self, key: RowKey) -> str:
+        model, problem_id = key[0], key[3]
+        identity = self.identities.get(model)
+        if identity is None or model not in self._replays:
+            return digest(identity) if identity else ""
+        # One problem's replies, so that a file may gain those that were missing.
+        replies = self._replays[model].digest(problem_id)
+        return digest([replies, identity["agent"]] if "agent" in identity else replies)
+
     def _cell(self, point: Point, items: tuple[Item, ...], shared: dict[str, Any]) -> Cell:
         settings = {"model": self.identities[point.model.name], "method": asdict(point.method), **shared}
         if point.method.plugins:
@@ -97,7 +127,6 @@ class Grid:
             problem_ids=(),
             benchmark_size=0,
             benchmark_sha256="",
-            repeats=self.config.repeat,
             replay=point.model.provider == "replay",
             settings=_as_stored(settings),
         )
@@ -114,6 +143,7 @@ def covering(cell: Cell, benchmark: Benchmark, problem_ids: set[str]) -> Cell:
         benchmark_sha256=benchmark.sha256,
         families={item.problem.id: item.family for item in items if item.family},
         archetypes={item.problem.id: item.archetype for item in items if item.archetype},
+        unlabelled=tuple(item.problem.id for item in items if not item.label.is_known),
     )
 
 

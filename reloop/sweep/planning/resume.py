@@ -130,5 +130,9 @@ def _merged_cells(grid: Grid, before: Mapping[CellName, Cell]) -> Iterator[Cell]
     for name, cell in {**before, **grid.cells}.items():
         if benchmark := grid.benchmarks.get(cell.benchmark):
             earlier = before.get(name, cell)
-            both = replace(cell, repeats=max(cell.repeats, earlier.repeats))
-            yield covering(both, benchmark, {*cell.problem_ids, *earlier.problem_ids})
+            counts = {problem: earlier.repeats_of(problem) for problem in earlier.problem_ids}
+            for problem in cell.problem_ids:
+                counts[problem] = max(cell.repeats_of(problem), counts.get(problem, 0))
+            both = cell.with_repeats(counts)
+            # A sweep asks for every repeat of every problem. A file has only the samples that it has.
+            yield covering(both if cell.replay else replace(both, samples={}), benchmark, set(counts))

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 import reloop
+from reloop.benchmarks.load import load
 from reloop.benchmarks.locate import locate
 from reloop.benchmarks.settings import BenchmarkSettings
 from reloop.config.settings import SweepConfig
@@ -39,7 +40,13 @@ def pack(config: SweepConfig, folder: Path) -> None:
     (folder / _CONFIG).write_bytes(TypeAdapter(SweepConfig).dump_json(portable))
     for source, name in inputs.names.items():
         (folder / name).parent.mkdir(parents=True)
-        shutil.copyfile(source, folder / name)
+        if source.is_dir():
+            shutil.copytree(source, folder / name, symlinks=True, ignore=_PRIVATE)
+        else:
+            shutil.copyfile(source, folder / name)
+    for beside, source in inputs.beside.items():
+        (folder / beside).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / beside)
     # The job and its workers import this copy first, so a node's older ReLoop cannot decide a result.
     shutil.copytree(Path(reloop.__file__).parent, folder / "reloop", ignore=_PRIVATE)
     for name in ("configs", "containers"):
@@ -61,14 +68,24 @@ class _Inputs:
 
     def __init__(self) -> None:
         self.names: dict[Path, str] = {}
+        self.beside: dict[Path, Path] = {}
+        """The files that a benchmark's rows list: where each goes, and where it is."""
         self._benchmarks: dict[BenchmarkSettings, BenchmarkSettings] = {}
 
     def model(self, model: ModelSettings) -> ModelSettings:
+        place, _, function = (model.agent or "").rpartition(":")
+        if place.endswith(".py"):
+            model = replace(model, agent=f"{self._name(Path(place))}:{function}")
         return replace(model, file=self._name(model.replay_path)) if model.provider == "replay" else model
 
     def benchmark(self, benchmark: BenchmarkSettings) -> BenchmarkSettings:
         if benchmark.file and benchmark not in self._benchmarks:  # `locate` hashes the file.
-            self._benchmarks[benchmark] = replace(benchmark, file=self._name(locate(benchmark)))
+            path = locate(benchmark)
+            self._benchmarks[benchmark] = replace(benchmark, file=self._name(path))
+            for item in load(benchmark).items if path.is_file() else ():
+                for name in item.problem.files:
+                    if (path.parent / name).is_file():
+                        self.beside[Path(self._name(path)).parent / name] = path.parent / name
         return self._benchmarks.get(benchmark, benchmark)
 
     def _name(self, path: Path) -> str:

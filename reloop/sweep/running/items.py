@@ -18,6 +18,7 @@ from reloop.sweep.planning.grid import Grid, Work
 from reloop.sweep.planning.upgrade import EarlierReplies, reusing
 from reloop.sweep.ray.hosts import Hosts
 from reloop.sweep.ray.sandboxes import ItemSandbox, RaySandboxes
+from reloop.sweep.running.agent import Agent
 from reloop.sweep.running.budget import BudgetSpent
 from reloop.sweep.running.progress import Progress
 from reloop.sweep.running.rows import Scorer, unscored_row
@@ -61,8 +62,9 @@ class ItemRunner:
     def _width(self, model: ModelSettings) -> int:
         config = self.grid.config
         width = config.concurrency
-        if config.budget != Budget() and model.provider != "replay":
-            # Or a small budget would buy the first reply of many problems, and finish none.
+        if model.provider == "agent" or (config.budget != Budget() and model.provider != "replay"):
+            # Or a small budget would buy the first reply of many problems, and finish none. An agent with
+            # a client of its own has no other cap.
             width = min(width, model.concurrency)
         return width * model.vllm.replicas
 
@@ -96,11 +98,19 @@ class ItemRunner:
     ) -> Attempt | InfrastructureError:
         verifier = self.grid.verifier(work.point)
         replies = await asyncio.to_thread(self.earlier.read, work.key)
+        problem, method, settings = work.item.problem, work.point.method, work.point.model
+        model = None
+        if settings.provider != "agent":
+            model = reusing(replies, settings, self.grid.recorded(work) or self.hosts.model(settings))
+        if settings.agent or model is None:
+            model = Agent(settings.agent or "", problem, model, work.repeat, steps)
+            # The agent is the whole of generation, and is asked with the statement alone.
+            problem, method = replace(problem, prompt=problem.text), replace(method, generation="direct")
         try:
             return await solve(
-                work.item.problem,
-                work.point.method,
-                reusing(replies, work.point.model, self.hosts.model(work.point.model)),
+                problem,
+                method,
+                model,
                 sandbox,
                 verifier=reusing(replies, verifier, self.hosts.model(verifier)) if verifier else None,
                 repeat=work.repeat,

@@ -77,7 +77,7 @@ class Session:
 
     async def _run_items(self, work: Sequence[Work], sandboxes: RaySandboxes) -> None:
         config = self.grid.config
-        models, verifier = self.grid.models_for(work), self.grid.verifier_for(work)
+        models, verifier = self.grid.hosted(work), self.grid.verifier_for(work)
         earlier = EarlierReplies(self.grid, self.writer.location)
         hosts = Hosts(models, config.cache, verifier, gate=Allowance(config.budget).gate)
         self.spent = hosts.spent

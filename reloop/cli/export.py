@@ -1,0 +1,34 @@
+"""`reloop export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def export(
+    folders: Annotated[list[str], typer.Argument(metavar="DIR...", help="Results folders, or their URIs.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+    keep: Annotated[
+        str, typer.Option(metavar="WHICH", help="correct (by label), confirmed (by verdict) or both.")
+    ] = "correct",
+    replies: Annotated[
+        bool, typer.Option("--replies", help="Give each whole reply, with its reasoning.")
+    ] = False,
+    metadata: Annotated[
+        bool, typer.Option("--metadata", help="Add each item's model, benchmark, id and objective.")
+    ] = False,
+    rule: Annotated[str, typer.Option("--rule", metavar="RULE", help="As for `reloop report`.")] = "reloop",
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="As for `reloop report`.")
+    ] = None,
+) -> None:
+    """Write the correct or confirmed programs as chat JSON Lines, for fine-tuning."""
+    from reloop.report.export import Export, write_examples
+    from reloop.report.study.load import load
+    from reloop.report.study.scoring import parse_rule
+
+    wanted = Export(keep.lower(), replies, metadata)
+    write_examples(load(folders, parse_rule(rule), only or ()), wanted, out)

@@ -1,0 +1,106 @@
+"""`reloop export`: programs that passed, as examples for fine-tuning."""
+
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from reloop.errors import InputError
+from reloop.inputs import nearest
+from reloop.method.generation import fenced
+from reloop.method.story import Call, Run
+from reloop.report.study.load import Study
+from reloop.report.study.series import is_correct, is_wrong, slot_of
+from reloop.store.row import Row
+from reloop.store.story import Story
+from reloop.terminal import notice
+
+
+def _is_confirmed(row: Row) -> bool:
+    return getattr(row, "verdict", None) == "confirmed"
+
+
+_KEPT: dict[str, Callable[[Row], bool]] = {
+    "correct": is_correct,
+    "confirmed": _is_confirmed,
+    "both": lambda row: is_correct(row) and _is_confirmed(row),
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    keep: str = "correct"
+    replies: bool = False
+    """The assistant's turn is the whole reply, and not the program alone."""
+    metadata: bool = False
+
+    def __post_init__(self) -> None:
+        if self.keep not in _KEPT:
+            raise InputError(f"--keep cannot be {self.keep!r}. {nearest(self.keep, _KEPT)}")
+
+
+def write_examples(study: Study, wanted: Export, out: Path | None) -> None:
+    lines = list(_lines(study, wanted))
+    if not lines:
+        raise InputError(f"no program in these results meets --keep {wanted.keep}, so nothing was written")
+    if out is None:
+        sys.stdout.writelines(lines)
+    else:
+        try:
+            out.write_text("".join(lines), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"cannot write {out}: {error.strerror}") from None
+    rows = list(chain(*(edition.rows for edition in study.editions)))
+    kept = list(filter(_KEPT[wanted.keep], rows))
+    notice(f"Kept {len(kept):,} of {len(rows):,} items, and wrote {len(lines):,} distinct examples.")
+    if wrong := sum(map(is_wrong, kept)):
+        notice(f"By their labels, {wrong:,} of those kept are wrong. --keep both leaves them out.")
+
+
+def _lines(study: Study, wanted: Export) -> Iterator[str]:
+    seen = set()
+    for edition in study.editions:
+        for series in edition.series:
+            for row in filter(_KEPT[wanted.keep], series.finished):
+                messages = _messages(row, study.story(series, slot_of(row)), wanted.replies)
+                content = hashlib.sha256(json.dumps(messages).encode()).digest()
+                if content not in seen:
+                    seen.add(content)
+                    yield (
+                        json.dumps({"messages": messages, **(_origin(row) if wanted.metadata else {})}) + "\n"
+                    )
+
+
+def _origin(row: Row) -> dict[str, object]:
+    names = ("model", "benchmark", "ablation", "problem_id", "repeat", "outcome", "objective")
+    return {name: getattr(row, name) for name in names}
+
+
+def _messages(row: Row, story: Story, whole_reply: bool) -> list[dict[str, str]]:
+    """An example stands alone: the numbers that its program finds in `data` are in one of its turns."""
+    question, code = story.text, row.code
+    reply = _reply_with(row.code, story) if whole_reply else None
+    if story.data is not None and re.search(r"\bdata\b", code):
+        extracted = any(isinstance(step, Call) and step.stage == "extract" for step in story.steps)
+        if extracted and reply is None:
+            code = f"data = {story.data!r}\n\n{code}"
+        else:
+            question += (
+                f"\n\nThe program finds this in a predefined `data`:\n```json\n{json.dumps(story.data)}\n```"
+            )
+    return [{"role": "user", "content": question}, {"role": "assistant", "content": reply or fenced(code)}]
+
+
+def _reply_with(code: str, story: Story) -> str | None:
+    """None for a regenerated or repaired program, whose reply answers more than the question."""
+    reply = None
+    for step in story.steps:
+        if isinstance(step, Call):
+            reply = step.reply.text
+        elif isinstance(step, Run) and step.code == code and step.stage in ("direct", "generate"):
+            return reply
+    return None

@@ -1,0 +1,110 @@
+"""A user's function in place of a model: it writes an item's first reply."""
+
+import asyncio
+import copy
+import inspect
+import threading
+import traceback
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from reloop.errors import InfrastructureError
+from reloop.inputs import MAX_REPLY
+from reloop.method import plugins
+from reloop.method.chat import ChatModel, Message, Reply, Request
+from reloop.method.problem import Problem
+from reloop.method.story import Call, Step
+from reloop.models.agents import takes_llm
+from reloop.models.wire import well_formed
+
+Prompt = str | Sequence[Mapping[str, str]]
+
+
+@dataclass
+class Agent:
+    """One item's `ChatModel`. Later stages, such as repair, go straight to `llm`."""
+
+    name: str
+    problem: Problem
+    llm: ChatModel | None
+    repeat: int
+    journal: list[Step]
+    _asked: Counter[tuple[Message, ...]] = field(default_factory=Counter)
+    _fault: Exception | None = None
+
+    async def complete(self, request: Request) -> Reply:
+        if self.llm and request.stage != "direct":
+            return await self.llm.complete(request)
+        try:
+            text = await self._run()
+        except (Exception, SystemExit) as error:
+            raise self._fault or self._crash(error) from None
+        # An outage or a spent budget is no failure of the model, even if the function caught it.
+        if self._fault:
+            raise self._fault
+        if not isinstance(text, str | None) or len(text or "") > MAX_REPLY:
+            message = f"{self.name} must return text of at most {MAX_REPLY:,} characters, not {text!r:.60}"
+            raise InfrastructureError(message, "agent_error")
+        return Reply(well_formed(text or ""))
+
+    async def _run(self) -> object:
+        function, loop = plugins.load(self.name), asyncio.get_running_loop()
+        is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(function.__call__)
+
+        def ask_and_wait(prompt: Prompt, system: str = "", temperature: float | None = None) -> str:
+            return asyncio.run_coroutine_threadsafe(self._ask(prompt, system, temperature), loop).result()
+
+        arguments: list[object] = [copy.deepcopy(self.problem)]
+        if self.llm and takes_llm(function):
+            arguments.append(self._ask if is_async else ask_and_wait)
+        return await (function(*arguments) if is_async else _in_thread(function, arguments))
+
+    async def _ask(self, prompt: Prompt, system: str = "", temperature: float | None = None) -> str:
+        assert self.llm
+        messages = _messages(prompt, system)
+        # Asking the same again draws a new sample, and a rerun finds each of them in the cache.
+        attempt, sample = self._asked.total(), self._asked[messages]
+        self._asked[messages] += 1
+        request = Request(messages, self.problem.id, "generate", attempt, sample, self.repeat, temperature)
+        try:
+            reply = await self.llm.complete(request)
+        except Exception as fault:
+            self._fault = self._fault or fault
+            raise
+        self.journal.append(Call("generate", messages, reply))
+        return reply.text
+
+    def _crash(self, error: BaseException) -> InfrastructureError:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+        where = f" at {frames[0].filename}, line {frames[0].lineno}" if frames else ""
+        return InfrastructureError(f"{self.name} raised {error!r:.500}{where}", "agent_error")
+
+
+def _messages(prompt: Prompt, system: str) -> tuple[Message, ...]:
+    turns: list[Any] = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else list(prompt)
+    messages = [Message("system", system)] if system else []
+    for turn in turns:
+        if turn["role"] not in ("system", "user", "assistant") or not isinstance(turn["content"], str):
+            raise TypeError("a message needs the role system, user or assistant, and text as its content")
+        messages.append(Message(turn["role"], turn["content"]))
+    return tuple(messages)
+
+
+def _in_thread(function: Callable[..., object], arguments: Sequence[object]) -> asyncio.Future[object]:
+    """Not `to_thread`: agents would fill the pool that stores rows, and one that hangs would block Ctrl-C."""
+    result: Future[object] = Future()
+
+    def run() -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(function(*arguments))
+            except StopIteration as error:  # which a future cannot carry
+                result.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
+            except BaseException as error:
+                result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(result)

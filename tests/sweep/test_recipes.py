@@ -1,0 +1,170 @@
+"""The jobs of docs/recipes.md, from the command line to real solves."""
+
+import json
+from collections import Counter
+from itertools import combinations
+from statistics import mean
+
+import pytest
+
+from reloop.errors import InputError
+from reloop.store.folder import Results
+from tests.report.folders import command, records
+from tests.support import ROOT
+from tests.sweep.sweeping import benchmark, problem, program, replay, rows, sweep, write_lines
+
+pytestmark = pytest.mark.usefixtures("shared_ray")
+INFEASIBLE = program("1, ub=0")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(out):
+    return lambda *arguments: sweep(f"out={out}", *arguments)
+
+
+def outcomes(out):
+    return [(row.problem_id, row.outcome, row.status) for row in rows(out)]
+
+
+def agent(folder, source):
+    (folder / "mine.py").write_text(source)
+    return f"model=agent:{folder / 'mine.py'}:solve"
+
+
+def test_a_file_is_scored_and_may_grow(tmp_path, out):
+    lines = [
+        problem(1) | {"reply": [program(1), program(9), ""]},
+        problem(2) | {"reply": "```python\nm = gp.Mo", "finish_reason": "length"},
+        problem(3) | {"reply": INFEASIBLE, "answer": "No Best Solution"},
+        problem(4) | {"reply": program(4), "answer": None},
+        problem(5) | {"reply": None},
+    ]
+    arguments = ["score", write_lines(tmp_path / "g.jsonl", lines), "--response", "reply", f"out={out}"]
+    assert command(*arguments).exit_code == 1
+    assert outcomes(out) == [
+        *(("1", "correct", "optimal"), ("1", "wrong", "optimal"), ("1", "failed", "no_code")),
+        *(("2", "failed", "truncated"), ("3", "correct", "infeasible")),
+        *(("4", "unscored", "optimal"), ("5", "error", "no_reply")),
+    ]
+    write_lines(tmp_path / "g.jsonl", [*lines[:4], problem(5) | {"reply": [program(5), program(9)]}])
+    ended = command(*arguments)
+    assert (ended.exit_code, "2 items to run, 6 already stored" in ended.stderr) == (0, True)
+    (line,) = records("accuracy", out)
+    assert line["acc"]["percent"] == pytest.approx(100 * mean([1 / 3, 0, 1, 1 / 2]))
+    write_lines(tmp_path / "g.jsonl", [problem(1) | {"reply": program(9)}, *lines[1:]])
+    with pytest.raises(InputError, match="other replies for problems 1, 5"):
+        command(*arguments)
+
+
+def test_eight_samples_give_pass_at_k_and_examples_to_train_on(tmp_path, out):
+    answers = {1: [1, 1, 1, 2, 2, 3, 1, 3], 2: [1, 1, 3, 2, 1, 1, 3, 3], 3: [1] * 8}
+    lines = [{"id": n, "response": program(answers[n][draw])} for draw in range(8) for n in answers]
+    ended = command("score", write_lines(tmp_path / "g.jsonl", lines), benchmark(tmp_path, 4), f"out={out}")
+    assert (ended.exit_code, "Majority@k" in ended.stdout) == (0, True)
+
+    def won(drawn, right):
+        votes = Counter(drawn)
+        leaders = [answer for answer in votes if votes[answer] == max(votes.values())]
+        return (right in leaders) / len(leaders)
+
+    table = records("samples", out)
+    assert [(line["k"], line["limited"]) for line in table] == [(k, True) for k in range(1, 9)]
+    for line in table:
+        choices = [(drawn, n) for n in answers for drawn in combinations(answers[n], line["k"])]
+        assert line["pass"]["percent"] == pytest.approx(100 * mean(n in drawn for drawn, n in choices))
+        assert line["majority"]["percent"] == pytest.approx(100 * mean(won(*pair) for pair in choices))
+    examples = [json.loads(line)["messages"] for line in command("export", out).stdout.splitlines()]
+    assert [[turn["content"] for turn in turns] for turns in examples] == [
+        [problem(n)["question"], program(n)] for n in (1, 2)
+    ]
+
+
+def test_files_for_two_benchmarks_make_one_line_of_the_table(tmp_path, out):
+    for name, reply in (("a", program(1)), ("b", program(9))):
+        file = write_lines(tmp_path / f"{name}.jsonl", [problem(1) | {"id": name, "response": reply}])
+        assert command("score", file, "model=mine", f"out={out}").exit_code == 0
+    assert [(line["model"], line["macro"]["percent"]) for line in records("benchmarks", out)] == [
+        ("mine", 50)
+    ]
+
+
+def test_repeats_over_a_replay_take_successive_replies_or_are_refused(tmp_path, out, run):
+    shop = benchmark(tmp_path, 1)
+    refused = run(replay(tmp_path, {1: program(1)}), shop, "ablation=direct", "repeat=2")
+    assert (refused.status, "has one generate reply" in refused.output) == (2, True)
+    model = replay(tmp_path, {1: [program(1), program(2)]})
+    assert run(model, shop, "ablation=full", "repeat=2").status == 2
+    assert run(model, shop, "ablation=direct", "repeat=3").status == 1
+    assert [row.objective for row in rows(out)] == [1, 2, None]
+
+
+def test_a_program_reads_its_problems_files(tmp_path, out, run):
+    (tmp_path / "set/a").mkdir(parents=True)
+    for name, text in {"question.txt": "Buy enough.", "answer.txt": "7", "need.csv": "7"}.items():
+        (tmp_path / "set/a" / name).write_text(text)
+    reply = program("int(open('need.csv').read())", "import os; assert os.listdir() == ['need.csv']")
+    arguments = [replay(tmp_path, {"a": reply}), f"benchmark={tmp_path / 'set'}", "ablation=direct"]
+    assert (run(*arguments).status, outcomes(out)) == (0, [("a", "correct", "optimal")])
+    (tmp_path / "set/a/need.csv").write_text("8")
+    assert run(*arguments).status == 2
+
+
+@pytest.mark.parametrize("kind", ["", "async "])
+def test_an_agent_is_a_model(tmp_path, out, run, kind):
+    bare = program(1).strip("`").removeprefix("python")
+    source = f"{kind}def solve(problem):\n    return {{'1': {bare!r}, '2': None, '3': 5}}[problem.id]"
+    ended = run(agent(tmp_path, source), benchmark(tmp_path, 4))
+    assert [found[1:] for found in outcomes(out)] == [
+        *(("correct", "optimal"), ("failed", "no_code")),
+        *(("error", "agent_error"), ("error", "agent_error")),
+    ]
+    assert (ended.status, rows(out)[0].model) == (1, "mine")
+    assert rows(out)[3].error.endswith(f"KeyError('4') at {tmp_path / 'mine.py'}, line 2")
+    edited = run(agent(tmp_path, source + "\n# better"), benchmark(tmp_path, 4))
+    assert (edited.status, "model.agent was" in edited.output) == (2, True)
+
+
+def llm_of(api):
+    return [argument.replace("model=", "model.llm=") for argument in api.arguments("openai")]
+
+
+def test_the_example_agent_is_counted_and_cached(tmp_path, out, run, api):
+    arguments = [f"model=agent:{ROOT / 'examples/agent.py'}:solve", *llm_of(api), benchmark(tmp_path, 2)]
+    assert run(*arguments).status == 0
+    assert [(row.outcome, row.input_tokens + row.output_tokens) for row in rows(out)] == [
+        ("correct", 240)
+    ] * 2
+    assert Results(out).story(rows(out)[0]).steps[0].messages[0].content.startswith("State the variables")
+    assert (sweep(*arguments, f"out={tmp_path / 'again'}").status, len(api.calls)) == (0, 4)
+
+
+def test_an_agent_draws_samples_and_cannot_hide_a_spent_budget(tmp_path, out, run, api):
+    source = """
+async def solve(problem, llm):
+    try:
+        return [await llm([{"role": "user", "content": problem.text}]) for _ in range(3)][-1]
+    except Exception:
+        return ""
+"""
+    arguments = [agent(tmp_path, source), *llm_of(api), benchmark(tmp_path, 1)]
+    assert (run(*arguments, "budget.tokens=100").status, rows(out)) == (1, [])
+    assert (run(*arguments).status, len(api.calls), rows(out)[0].outcome) == (0, 3, "correct")
+
+
+@pytest.mark.parametrize(
+    ("source", "arguments", "message"),
+    [
+        ("def solve(problem, llm): ...", [], "model.llm=claude"),
+        ("def solve(): ...", [], "must take (problem)"),
+        ("def solve(problem): ...", ["ablation=full"], "need a language model"),
+        ("import nothing_like_it", [], "ModuleNotFoundError"),
+    ],
+)
+def test_an_agent_that_cannot_run_is_refused_first(tmp_path, out, run, source, arguments, message):
+    ended = run(agent(tmp_path, source), benchmark(tmp_path, 1), *arguments)
+    assert (ended.status, message in ended.output, out.exists()) == (2, True, False)
