@@ -9,6 +9,7 @@ from tests.support import public_data, reloop
 from tests.sweep.sweeping import benchmark, program, replay, sweep
 
 ITEMS = {"main": 5 * 3 * 190, "cross_benchmark": 5 * 3 * 303, "ablation": 2 * 4 * 393, "tuned": 2 * 3 * 303}
+ITEMS["field"] = 2 * 2317
 
 
 def totals(output):
@@ -31,7 +32,8 @@ def test_a_preset_is_sized_and_priced_with_no_gpu_or_key(tmp_path, monkeypatch, 
     grid, estimate = totals(ended.output)
     assert grid == [f"{ITEMS[experiment]:,}"] * 2
     assert estimate[0] == ("0" if experiment == "ablation" else "at least 1")
-    assert (float(estimate[-1]) > 0) == ("ANTHROPIC_API_KEY" in ended.output) == (experiment != "tuned")
+    paid = experiment not in ("tuned", "field")
+    assert (float(estimate[-1]) > 0) == ("ANTHROPIC_API_KEY" in ended.output) == paid
     assert not any(tmp_path.iterdir())
 
 

@@ -110,6 +110,8 @@ def test_a_program_reads_its_problems_files(tmp_path, out, run):
     reply = program("int(open('need.csv').read())", "import os; assert os.listdir() == ['need.csv']")
     arguments = [replay(tmp_path, {"a": reply}), f"benchmark={tmp_path / 'set'}", "ablation=direct"]
     assert (run(*arguments).status, outcomes(out)) == (0, [("a", "correct", "optimal")])
+    prompt = Results(out).story(rows(out)[0]).steps[0].messages[0].content
+    assert ("`need.csv`, which starts:\n```\n7\n```" in prompt, "Read no files" in prompt) == (True, False)
     (tmp_path / "set/a/need.csv").write_text("8")
     assert run(*arguments).status == 2
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reloop.method.generation.files import about_files
 from reloop.method.program import Program
 from reloop.method.program.sketch import sketch
 from reloop.method.replies import NoProgram, find_object, find_program
@@ -134,11 +135,15 @@ async def ask_for_program(
 ) -> str | NoProgram:
     """Set the task in the prompt of `frame`, or in a tuned model's own format."""
     template, numbers = bench.method.template, about_numbers(data)
+    rules, files = _RULES, bench.problem.files
+    if files:
+        numbers = about_files(files) if data is None else f"{numbers}\n{about_files(files)}"
+        rules = rules.replace("Read no files", "Read no other files")
     if not (template and _is_native(bench)):
         return await bench.send(
-            stage, fill(frame.prompt, problem=task, numbers=numbers, rules=_RULES), "", sample
+            stage, fill(frame.prompt, problem=task, numbers=numbers, rules=rules), "", sample
         )
-    if data is not None and not bench.problem.prompt:
+    if (data is not None or files) and not bench.problem.prompt:
         task = f"{task}\n\n{numbers}"
     return await bench.send(stage, template.user.replace("{problem}", task), template.system, sample)
 

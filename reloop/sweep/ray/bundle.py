@@ -44,14 +44,23 @@ def pack(config: SweepConfig, folder: Path) -> None:
             shutil.copytree(source, folder / name, symlinks=True, ignore=_PRIVATE)
         else:
             shutil.copyfile(source, folder / name)
-    for beside, source in inputs.beside.items():
-        (folder / beside).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, folder / beside)
     # The job and its workers import this copy first, so a node's older ReLoop cannot decide a result.
     shutil.copytree(Path(reloop.__file__).parent, folder / "reloop", ignore=_PRIVATE)
     for name in ("configs", "containers"):
         shutil.copytree(shipped(name), folder / "reloop/_shipped" / name, ignore=_PRIVATE, dirs_exist_ok=True)
+    _refuse_too_large(folder)  # before the benchmarks are read, too
+    for benchmark in config.benchmarks:
+        if benchmark.file and (path := locate(benchmark)).is_file():
+            _copy_listed_files(benchmark, path.parent, (folder / inputs.names[path]).parent)
     _refuse_too_large(folder)
+
+
+def _copy_listed_files(benchmark: BenchmarkSettings, source: Path, target: Path) -> None:
+    for item in load(benchmark).items:
+        for name in item.problem.files:
+            if (source / name).is_file() and not (target / name).exists():
+                (target / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source / name, target / name)
 
 
 def unpack(folder: Path) -> SweepConfig:
@@ -68,8 +77,6 @@ class _Inputs:
 
     def __init__(self) -> None:
         self.names: dict[Path, str] = {}
-        self.beside: dict[Path, Path] = {}
-        """The files that a benchmark's rows list: where each goes, and where it is."""
         self._benchmarks: dict[BenchmarkSettings, BenchmarkSettings] = {}
 
     def model(self, model: ModelSettings) -> ModelSettings:
@@ -80,12 +87,7 @@ class _Inputs:
 
     def benchmark(self, benchmark: BenchmarkSettings) -> BenchmarkSettings:
         if benchmark.file and benchmark not in self._benchmarks:  # `locate` hashes the file.
-            path = locate(benchmark)
-            self._benchmarks[benchmark] = replace(benchmark, file=self._name(path))
-            for item in load(benchmark).items if path.is_file() else ():
-                for name in item.problem.files:
-                    if (path.parent / name).is_file():
-                        self.beside[Path(self._name(path)).parent / name] = path.parent / name
+            self._benchmarks[benchmark] = replace(benchmark, file=self._name(locate(benchmark)))
         return self._benchmarks.get(benchmark, benchmark)
 
     def _name(self, path: Path) -> str:
