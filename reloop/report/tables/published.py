@@ -1,5 +1,6 @@
 """The figures of Lian et al. (arXiv 2602.15983) and of SIRL, and which of our cells they may stand beside."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -121,7 +122,7 @@ def _model(identity: dict[str, Any]) -> str | None:
 
 def _ablation(method: dict[str, Any], tuned: bool) -> str | None:
     """Go by what the method does, since a user's own file can have any name."""
-    if method.get("samples") != 1 or method.get("temperature"):
+    if method.get("samples") != 1 or method.get("temperature") or method.get("function"):
         return None
     generation = method.get("generation")
     if generation != "structured":
@@ -129,6 +130,6 @@ def _ablation(method: dict[str, Any], tuned: bool) -> str | None:
         generation = "base" if has_format == tuned else None
     if method.get("l2") == "none":
         return _WITHOUT_L2.get((generation, method.get("regenerations")))
-    paper = asdict(Method(l2="threshold"))
+    paper = json.loads(json.dumps(asdict(Method(l2="threshold"))))  # as a folder stores it
     deciding = paper.keys() - {"template", "integrality", "gap_notice", "temperature"}
-    return "full" if all(method.get(key) == paper[key] for key in deciding) else None
+    return "full" if all(method.get(key, paper[key]) == paper[key] for key in deciding) else None
