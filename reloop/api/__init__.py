@@ -4,10 +4,12 @@ import asyncio
 import json
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reloop.api.includes import read_includes
+from reloop.api.judging import Witnesses
 from reloop.api.result import Coverage, Result
 from reloop.api.solving import solved
 from reloop.api.verifying import verified
@@ -19,7 +21,9 @@ from reloop.method.findings import Check, Finding
 from reloop.method.problem import Problem
 from reloop.method.replies import find_program
 from reloop.method.stage import Stage
+from reloop.method.verdicts.checker import Checker
 from reloop.method.workbench import Workbench
+from reloop.models import has_replies_for
 from reloop.runner.job import Job
 
 __all__ = [
@@ -45,17 +49,23 @@ def verify(
     problem: str | Path | None = None,
     include: Sequence[str | Path] = (),
     settings: Sequence[str] = (),
+    against: str | Path | None = None,
+    checker: str | Path | None = None,
 ) -> Result:
     """Run a gurobipy program in a sandbox, and test the model that it builds.
 
     A `str` is the text itself, and a `Path` a file that holds it. `settings` are the command
     line's `key=value` words. With `problem`, the model that they name lists further checks.
+    `against`, a second program, and `checker`, which defines `violations(x)`, give it a verdict.
     """
     config = load_single(settings)
     code = _text(program, "the program", MAX_PROGRAM)
     files = read_includes(include, program.parent if isinstance(program, Path) else Path())
     statement = None if problem is None else _problem(problem, data)
-    return _wait(verified(Job(code, _checked(data), files=files), checks, statement, config))
+    job = Job(code, _checked(data), files=files)
+    second = None if against is None else replace(job, code=_text(against, "the second program", MAX_PROGRAM))
+    judge = None if checker is None else Checker(_text(checker, "the checker", MAX_PROGRAM), job.data, files)
+    return _wait(verified(job, checks, statement, config, Witnesses(second, judge)))
 
 
 def solve(problem: str | Path, *, data: dict[str, Any] | None = None, settings: Sequence[str] = ()) -> Result:
@@ -63,7 +73,11 @@ def solve(problem: str | Path, *, data: dict[str, Any] | None = None, settings: 
 
     `settings` must name the model, as in `["model=claude-opus-4-6"]`.
     """
-    return _wait(solved(_problem(problem, data), load_single(settings)))
+    config = load_single(settings)
+    # A replay recorded for another tester has no second program.
+    if not config.model or has_replies_for(config.verifier or config.model, "second"):
+        config = load_single(settings, ablation="cross")
+    return _wait(solved(_problem(problem, data), config))
 
 
 def _problem(problem: str | Path, data: dict[str, Any] | None) -> Problem:

@@ -19,6 +19,13 @@ _STYLES = {
     "pass": "green",
     "untestable": "magenta",
 }
+_VERDICTS = {
+    "confirmed": "CONFIRMED: independent evidence agrees with this answer.",
+    "depends": "DEPENDS: the answer turns on a question that only you can settle.",
+    "disputed": "DISPUTED: do not rely on this answer yet.",
+    "refuted": "REFUTED: this answer is wrong.",
+    "unchecked": "UNCHECKED: no independent evidence could be had.",
+}
 _MOST_VALUES = 50
 
 
@@ -30,9 +37,13 @@ def display(result: Result, json_only: bool, solution: bool) -> None:
     if json_only:
         print(as_json(result))
         return
-    screen = console()
+    screen, findings = console(), list(result.findings)
+    if _is_judged(result):
+        verdict = findings.pop(0)
+        screen.print(Text(_VERDICTS[verdict.kind], _STYLES[verdict.severity]), soft_wrap=True)
+        screen.print(inert(verdict.evidence) + "\n", soft_wrap=True)
     screen.print(inert("\n".join(_heading(result, solution))) + "\n", soft_wrap=True)
-    for finding in sorted(result.findings, key=lambda finding: get_args(Severity).index(finding.severity)):
+    for finding in sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)):
         label = Text(f"{finding.severity.upper():11}", _STYLES[finding.severity])
         screen.print(
             Text.assemble(label, inert(finding.evidence).replace("\n", "\n" + " " * 11)), soft_wrap=True
@@ -45,6 +56,8 @@ def summary(result: Result) -> str:
     if result.objective is None:
         return "The program has no solution, so nothing was tested."
     parts = [f"{counted(len(result.faults), 'warning')}." if result.faults else "No warning."]
+    if _is_judged(result) and not coverage.tested:
+        return f"Verdict: {result.verdict}. {parts[0]}"
     if coverage.tested:
         parts.append(f"Tested {counted(coverage.tested, 'parameter')}.")
     else:
@@ -56,6 +69,10 @@ def summary(result: Result) -> str:
     elif not coverage.tested + coverage.untestable:
         parts.append("Only numbers in `data`, or assigned to a name in the source, can be.")
     return " ".join(parts)
+
+
+def _is_judged(result: Result) -> bool:
+    return bool(result.findings) and result.findings[0].kind in _VERDICTS
 
 
 def _heading(result: Result, solution: bool) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """What `verify` and `solve` return."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reloop.method.checks.expectations import parameter_paths
 from reloop.method.findings import Finding
 from reloop.method.program import Program
+from reloop.method.verdicts.verdict import Reading, Verdict
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Result:
     code: str
     data: dict[str, Any] | None
     """What the program finds in `data`."""
+    verdict: str | None = None
+    """`confirmed`, `depends`, `disputed`, `refuted` or `unchecked`. None where it has no solution."""
+    question: str | None = None
+    """Under `depends`, what the text leaves open."""
+    readings: tuple[Reading, ...] = ()
+    """Its answers, each with its optimum. The program's own comes first."""
 
     @property
     def faults(self) -> tuple[Finding, ...]:
@@ -46,6 +53,16 @@ def result_of(program: Program, findings: Sequence[Finding]) -> Result:
     others = tuple(path for path in parameter_paths(program) if covered.isdisjoint(program.parameter(path)))
     coverage = Coverage(len(checked) - untestable, untestable, others)
     run = program.result
+    verdict = "unchecked" if run.solved else None
     return Result(
-        run.status, run.objective, run.values, tuple(findings), coverage, program.code, program.data
+        run.status, run.objective, run.values, tuple(findings), coverage, program.code, program.data, verdict
+    )
+
+
+def with_verdict(result: Result, verdict: Verdict | None) -> Result:
+    if verdict is None:
+        return result
+    findings, question = verdict.before(result.findings), verdict.question or None
+    return replace(
+        result, findings=findings, verdict=verdict.name, question=question, readings=verdict.readings
     )

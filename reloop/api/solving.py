@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
-from reloop.api.result import Result, result_of
+from reloop.api.result import Result, result_of, with_verdict
 from reloop.config.settings import SingleConfig
 from reloop.errors import InputError
 from reloop.method.loop import solve
@@ -18,8 +18,11 @@ from reloop.sandbox import LocalSandbox, select
 
 async def solved(problem: Problem, config: SingleConfig) -> Result:
     async with workbench(problem, config) as bench:
-        trace = await solve(bench.problem, bench.method, bench.model, bench.sandbox, verifier=bench.verifier)
-    return result_of(Program(trace.code, trace.data, trace.execution), trace.findings)
+        attempt = await solve(
+            bench.problem, bench.method, bench.model, bench.sandbox, verifier=bench.verifier
+        )
+    program = Program(attempt.code, attempt.data, attempt.execution)
+    return with_verdict(result_of(program, attempt.findings), attempt.verdict)
 
 
 @asynccontextmanager

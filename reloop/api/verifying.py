@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reloop.api.judging import Witnesses, judged, judged_by_model
 from reloop.api.result import Result, result_of
 from reloop.api.solving import workbench
 from reloop.config.settings import SingleConfig
@@ -22,7 +23,7 @@ MOST_CHECKS = 200
 
 
 async def verified(
-    job: Job, checks: Sequence[Check], problem: Problem | None, config: SingleConfig
+    job: Job, checks: Sequence[Check], problem: Problem | None, config: SingleConfig, witnesses: Witnesses
 ) -> Result:
     if len(checks) > MOST_CHECKS:
         raise InputError(f"there are more than the limit of {MOST_CHECKS} checks")
@@ -30,11 +31,16 @@ async def verified(
         if config.model or config.verifier:
             raise InputError("a model is only used to read the problem's text: pass --problem too")
         sandbox = LocalSandbox(select(config.sandbox))
-        return await _tested(await _run(job, sandbox), checks, config.method, sandbox, "")
+        result = await _tested(await _run(job, sandbox), checks, config.method, sandbox, "")
+        return await judged(result, job, witnesses, sandbox, config.method.convention)
     async with workbench(problem, config) as bench:
-        program = await _run(job, bench.sandbox)
-        listed = await expectations(bench, program) if program.result.solved else ()
-        return await _tested(program, (*checks, *listed), config.method, bench.sandbox, problem.text)
+        program, listed = await _run(job, bench.sandbox), tuple[Check, ...]()
+        if program.result.solved and config.method.l2 != "cross":
+            listed = await expectations(bench, program)
+        result = await _tested(program, (*checks, *listed), config.method, bench.sandbox, problem.text)
+        if config.method.l2 == "cross" and witnesses == Witnesses():
+            return await judged_by_model(result, job, bench)
+        return await judged(result, job, witnesses, bench.sandbox, config.method.convention)
 
 
 async def _run(job: Job, sandbox: Sandbox) -> Program:
@@ -48,7 +54,7 @@ async def _tested(
     if program.result.solved and method.l2 != "none":
         tester = (
             TraceTester(method, sandbox, text=text)
-            if method.l2 == "trace"
+            if method.l2 != "threshold"
             else ThresholdTester(method, sandbox)
         )
         unexpected = [Check(path) for path in parameter_paths(program)[:MOST_CHECKS]]

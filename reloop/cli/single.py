@@ -23,6 +23,13 @@ def verify(
     include: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="A file or folder that the program needs.")
     ] = None,
+    against: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A second program for the same problem.")
+    ] = None,
+    checker: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Python that defines violations(x), and perhaps value(x)."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Test any gurobipy script for faults that still solve. This needs no language model."""
@@ -37,6 +44,8 @@ def verify(
         checks=read_checks(checks) if checks else (),
         problem=problem,
         include=include or (),
+        against=against,
+        checker=checker,
         settings=settings or (),
     )
     display(result, as_json, solution=False)

@@ -22,7 +22,7 @@ from reloop.paths import cache_dir, shipped
 from reloop.sandbox.settings import SandboxSettings
 
 _SHARED_KEYS = [
-    *("model", "verifier", "ablation", "sandbox", "solver", "l2", "cache"),
+    *("model", "verifier", "ablation", "sandbox", "solver", "l2", "convention", "cache"),
     *keys(ModelSettings, "model."),
     *keys(ModelSettings, "verifier."),
     *keys(SandboxSettings, "sandbox."),
@@ -74,12 +74,12 @@ def resolve_sweep(given: Settings) -> SweepConfig:
     return replace(config, resolved=resolved)
 
 
-def load_single(arguments: Sequence[str]) -> SingleConfig:
+def load_single(arguments: Sequence[str], ablation: str = "trace") -> SingleConfig:
     settings = parse_arguments(arguments)
     _refuse_unknown(settings, _SHARED_KEYS)
     model, verifier = _one_model(settings, "model"), _one_model(settings, "verifier")
-    ablation = axes.choices("ablation", settings.pop("ablation", "trace"))
-    (_, method), *others = axes.ablations(ablation, take(settings, "method"))
+    chosen = axes.choices("ablation", settings.pop("ablation", ablation))
+    (_, method), *others = axes.ablations(chosen, take(settings, "method"))
     if others:
         raise InputError("only a sweep takes a list of ablations or of method settings")
     config = SingleConfig(model, verifier, _for_model(method, model), _sandbox(settings), _cache(settings))

@@ -20,7 +20,12 @@ Settings = dict[str, Any]
 """Values by dotted key. It is flat because `model` is both a choice and a group, and names contain dots."""
 
 _GROUPS = ("model", "benchmark", "ablation")
-_SHORT_KEYS = {"sandbox": "sandbox.kind", "solver": "sandbox.solver", "l2": "method.l2"}
+_SHORT_KEYS = {
+    "sandbox": "sandbox.kind",
+    "solver": "sandbox.solver",
+    "l2": "method.l2",
+    "convention": "method.convention",
+}
 # These values are passed on to a server or an engine, so they have no type to go by.
 _UNTYPED = re.compile(r"(^|\.)(extra_body|vllm\.engine)(\.|$)")
 

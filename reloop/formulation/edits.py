@@ -18,3 +18,9 @@ def in_whole_units(formulation: Formulation) -> Formulation:
         is_decision = variable.kind == "continuous" and not is_total
         variables.append(variable._replace(kind="integer") if is_decision else variable)
     return replace(formulation, variables=tuple(variables))
+
+
+def in_fractions(formulation: Formulation, binaries_too: bool = False) -> Formulation:
+    kinds = ("integer", "binary") if binaries_too else ("integer",)
+    variables = [v._replace(kind="continuous") if v.kind in kinds else v for v in formulation.variables]
+    return replace(formulation, variables=tuple(variables))

@@ -4,18 +4,18 @@ from reloop.method import plugins
 from reloop.method.chat import ChatModel
 from reloop.method.checks.expectations import expectations
 from reloop.method.checks.integrality import WholeUnits
-from reloop.method.checks.tester import Tester, execution_findings
+from reloop.method.checks.tester import Tested, Tester, execution_findings
 from reloop.method.checks.threshold import ThresholdTester
 from reloop.method.checks.trace import TraceTester
-from reloop.method.findings import Finding
 from reloop.method.generation import DIRECT, gather_data, generate, regenerate
 from reloop.method.generation.vote import winner
-from reloop.method.problem import Problem
+from reloop.method.problem import Problem, under_convention
 from reloop.method.program import Program
 from reloop.method.repair.loop import Repairer
 from reloop.method.settings import Method
 from reloop.method.stage import STAGES
 from reloop.method.story import Attempt, Step
+from reloop.method.verdicts.cross import cross_check
 from reloop.method.workbench import Workbench
 from reloop.runner.job import Sandbox
 
@@ -31,6 +31,7 @@ async def solve(
     journal: list[Step] | None = None,
 ) -> Attempt:
     """`journal` receives each step as it happens, so that an infrastructure error loses none."""
+    problem = under_convention(problem, method.convention)
     bench = Workbench(problem, method, model, sandbox, verifier, repeat, [] if journal is None else journal)
     first = program = await _first_program(bench)
 
@@ -38,22 +39,13 @@ async def solve(
         if program.result.solved or program.result.status == "context_overflow":
             break
         program = await regenerate(bench, program, attempt)
-    unrepaired = program
-    findings: tuple[Finding, ...] = ()
 
-    if program.result.solved and method.l2 != "none":
-        tested = await Repairer(bench, _tester(bench), await expectations(bench, program)).improve(program)
-        program, findings = tested.program, tested.findings
-
-    findings = (*execution_findings(program.result, method), *findings)
+    tested = await _test_and_repair(bench, program)
+    final = tested.program
+    findings = (*execution_findings(final.result, method), *tested.findings)
+    steps = tuple(bench.steps)
     return Attempt(
-        program.code,
-        program.data,
-        program.result,
-        findings,
-        tuple(bench.steps),
-        first.result,
-        unrepaired.result,
+        final.code, final.data, final.result, findings, steps, first.result, program.result, tested.verdict
     )
 
 
@@ -70,8 +62,13 @@ async def _first_program(bench: Workbench) -> Program:
     return winner([await generate(bench, data, sample) for sample in range(bench.method.samples)])
 
 
-def _tester(bench: Workbench) -> Tester:
-    if bench.method.l2 == "threshold":
-        return ThresholdTester(bench.method, bench.sandbox)
-    extracted = bench.problem.data is None
-    return TraceTester(bench.method, bench.sandbox, extracted, WholeUnits(bench), bench.problem.text)
+async def _test_and_repair(bench: Workbench, program: Program) -> Tested:
+    method, problem = bench.method, bench.problem
+    if not program.result.solved or method.l2 == "none":
+        return Tested(program, ())
+    if method.l2 == "cross":
+        return await cross_check(bench, program)
+    tester: Tester = ThresholdTester(method, bench.sandbox)
+    if method.l2 == "trace":
+        tester = TraceTester(method, bench.sandbox, problem.data is None, WholeUnits(bench), problem.text)
+    return await Repairer(bench, tester, await expectations(bench, program)).improve(program)

@@ -1,7 +1,13 @@
 """What the method is given. It never includes the reference answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+_CONVENTION = "Where this text does not say whether a quantity can be split, $rule."
+_RULES = {
+    "whole": "servings, items, people and other things that are counted come only in whole units",
+    "fractional": "it may be fractional, unless it is a yes-or-no choice",
+}
 
 
 @dataclass(frozen=True)
@@ -15,3 +21,11 @@ class Problem:
     """A benchmark's own complete prompt, which direct generation sends unchanged."""
     files: dict[str, str] = field(default_factory=dict)
     """What its programs may read: relative path to content in base64."""
+
+
+def under_convention(problem: Problem, convention: str) -> Problem:
+    """The convention becomes part of the text, so that every stage keeps to it and a checker can quote it."""
+    if convention not in _RULES:
+        return problem
+    rule = "\n\n" + _CONVENTION.replace("$rule", _RULES[convention])
+    return replace(problem, text=problem.text + rule, prompt=problem.prompt and problem.prompt + rule)

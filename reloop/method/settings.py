@@ -22,8 +22,8 @@ class Method:
     """Filled in from the model's config."""
     regenerations: int = 3
     """How often a program that fails L1 is written again."""
-    l2: Literal["none", "threshold", "trace"] = "trace"
-    """The behavioural tester: the paper's, or the one that compares built models."""
+    l2: Literal["none", "threshold", "trace", "cross"] = "trace"
+    """The tester: the paper's, the one that compares formulations, or the one that gives a verdict."""
     cpt: bool = True
     """Test the constraints that the text requires."""
     opt: bool = True
@@ -66,6 +66,8 @@ class Method:
     """Your own checks, each as `file.py:name` or `package.module:name`. They join those of `trace`."""
     function: str | None = None
     """Your own method, named likewise. It writes the first program in place of `generation`."""
+    convention: Literal["none", "whole", "fractional"] = "none"
+    """How quantities are taken where the text does not say. Every prompt then states it."""
 
     @property
     def plugins(self) -> tuple[str, ...]:

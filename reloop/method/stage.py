@@ -29,5 +29,5 @@ class Stage(Generic[T]):
         STAGES[self.name] = self
 
 
-def fill(prompt: str, **parts: object) -> str:
+def fill(prompt: str, /, **parts: object) -> str:
     return Template(prompt).substitute(parts)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from reloop.method.chat import Message, Reply
 from reloop.method.findings import Finding
+from reloop.method.verdicts.verdict import Verdict
 from reloop.runner.job import Execution
 
 
@@ -44,6 +45,7 @@ class Review:
     findings: tuple[Finding, ...]
     probes: tuple[ProbeRecord, ...] = ()
     kind: Literal["review"] = "review"
+    verdict: Verdict | None = None
 
 
 @dataclass(frozen=True)
@@ -76,3 +78,4 @@ class Attempt:
     """The result before any regeneration or repair."""
     unrepaired: Execution
     """The result after regeneration, before any repair."""
+    verdict: Verdict | None = None

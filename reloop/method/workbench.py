@@ -51,8 +51,7 @@ class Workbench:
         if isinstance(found, NoProgram):
             program = Program("", data, Execution(found.status, evidence=found.evidence))
         else:
-            program = Program(
-                found, data, (await self.sandbox.run(Job(found, data, files=files))).base, files
-            )
+            job = Job(found, data, mode="capture" if self.method.l2 == "cross" else "solve", files=files)
+            program = Program(found, data, (await self.sandbox.run(job)).base, files)
         self.steps.append(Run(stage.name, program.code, replace(program.result, formulation=None, plan=())))
         return program

@@ -40,6 +40,10 @@ class Replay:
     def ids(self) -> list[str]:
         return list(self._problems)
 
+    @property
+    def stages(self) -> set[str]:
+        return {stage for stages in self._problems.values() for stage in stages}
+
     def digest(self, problem_id: str) -> str:
         """A hash of one problem's replies, which edits to other lines leave alone."""
         stages = self._problems.get(problem_id, {})

@@ -18,12 +18,13 @@ Kind = Literal["summary", "text", "data", "prompt", "reply", "code", "result", "
 Tone = Literal["", "good", "warn", "bad"]
 
 _SEVERITIES = ("fatal", "warning", "info", "untestable", "pass")
-_VERDICTS: dict[str, tuple[str, Tone]] = {
+_REPAIRS: dict[str, tuple[str, Tone]] = {
     "kept": ("Repair kept", "good"),
     "rolled_back": ("Repair rolled back", "bad"),
     "unsafe": ("Repair refused as unsafe", "bad"),
     "unchanged": ("Repair changed nothing", "warn"),
 }
+_TONES: dict[str, Tone] = {"confirmed": "good", "refuted": "bad"}
 _REPLAYED = "The replies are replayed. Each prompt is the one that a live model would have been sent."
 
 
@@ -128,10 +129,15 @@ class _PartBuilder:
         yield Part("findings", title, "\n".join(map(_finding, findings)), tone=tone)
         if review.probes:
             yield Part("probes", f"Probes: {len(review.probes)}", "\n".join(map(_probe, review.probes)))
+        if review.verdict:
+            name = review.verdict.name
+            yield Part("result", f"Verdict: {name}", str(review.verdict), tone=_TONES.get(name, "warn"))
+            self._event(f"Verdict: {name}. {review.verdict}")
+            return
         self._event(f"{title}. Warned of {', '.join(warned)}." if warned else f"{title}.")
 
     def _repair(self, repair: Repair) -> Part:
-        title, tone = _VERDICTS[repair.verdict]
+        title, tone = _REPAIRS[repair.verdict]
         if not repair.after:
             title = "Repair abandoned"
         self._event(f"{title}: {repair.reason.rstrip('.')}.")

@@ -7,7 +7,7 @@ from reloop.report.formats.terminal import print_tables
 from reloop.report.study.scoring import ScoringRule
 from reloop.report.study.series import Edition, editions_of, is_correct, is_wrong, series_of, tokens
 from reloop.report.table import Column, Table, count, number
-from reloop.report.tables import accuracy, benchmarks, outcomes, pairs, samples
+from reloop.report.tables import accuracy, benchmarks, outcomes, pairs, samples, verdicts
 from reloop.store.cell import Cell
 from reloop.store.row import Row
 
@@ -25,6 +25,7 @@ def print_summary(cells: Iterable[Cell], rows: Iterable[Row]) -> None:
             _summary(edition, compared),
             outcomes.prompt_reading(edition),
             samples.pass_at_k(edition),
+            verdicts.verdicts(edition),
             *(paired if compared else ()),
         ]
         print_tables(table for table in tables if table.records)

@@ -102,7 +102,7 @@ class Watcher:
         formulation = call.formulation if self._mode == "capture" else None
         position = len(self._transcript.text())
         result = call.solve(self._options)
-        most_values = self._request.most_values if self._is_base else 0
+        most_values = self._request.most_values if self._is_base or formulation else 0
         execution = execution_of(call, result, self._options.tolerance, most_values)
         if formulation:
             execution = replace(execution, formulation=formulation, plan=tuple(result.values))

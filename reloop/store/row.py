@@ -81,6 +81,9 @@ class Row:
     fingerprint: str = ""
     sampling: str | None = None
     """As JSON, the sampling values that were sent with the request for the first program."""
+    verdict: str | None = None
+    """On the final program, under `l2=cross`."""
+    unrepaired_verdict: str | None = None
 
     @property
     def key(self) -> RowKey:

@@ -47,7 +47,7 @@ def ablations(config):
 def test_no_arguments_is_the_demo():
     config = sweep("")
     assert (config.demo, config.out) == (True, "results/demo")
-    assert ablations(config) == ["direct", "cot", "cot_l1", "full", "trace"]
+    assert ablations(config) == ["direct", "cot", "cot_l1", "full", "trace", "cross"]
     assert json.loads(json.dumps(config.resolved)) == config.resolved
 
 

@@ -124,3 +124,11 @@ def test_only_the_trace_tester_asks_about_whole_packets():
 def test_a_misreading_that_uses_every_number_passes_every_test():
     assert traces("trace")["coffee"].execution.status == "optimal"
     assert warned("full", "coffee") == warned("trace", "coffee") == []
+
+
+def test_cross_shows_each_verdict_and_catches_the_misreading():
+    given = {name: attempt.verdict.name for name, attempt in traces("cross").items()}
+    others = {"nurses": "depends", "juice": "disputed", "power": "refuted", "depots": "unchecked"}
+    assert given == dict.fromkeys(ITEMS, "confirmed") | others
+    assert correct("cross") == correct("trace") | {"coffee"}
+    assert verdicts("cross", "farm") == ["kept"]

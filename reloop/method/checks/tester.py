@@ -12,6 +12,7 @@ from reloop.method.program import Program
 from reloop.method.program.numbers import name_of
 from reloop.method.settings import Method
 from reloop.method.story import ProbeRecord
+from reloop.method.verdicts.verdict import Verdict
 from reloop.runner.job import Execution
 
 
@@ -23,6 +24,7 @@ class Tested:
     formulation: Formulation | None = None
     changes: dict[str, Change | None] = field(default_factory=dict)
     """By path: how the model changed when the parameter was nudged."""
+    verdict: Verdict | None = None
 
 
 class Tester(Protocol):

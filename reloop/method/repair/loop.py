@@ -65,7 +65,7 @@ class Repairer:
 
     async def _review(self, program: Program) -> Tested:
         tested = await self.tester.test(program, self.checks)
-        self.bench.steps.append(Review(tested.findings, tested.probes))
+        self.bench.steps.append(Review(tested.findings, tested.probes, verdict=tested.verdict))
         return tested
 
     async def _proposal(self, current: Tested) -> str | None:

@@ -64,7 +64,8 @@ def _events(row: Row) -> list[str]:
         "rolled back": row.repairs_rolled_back,
         "matches prompt": row.matches_prompt,
     }
-    return [name for name, times in happened.items() if times]
+    events = [name for name, times in happened.items() if times]
+    return [inert(row.verdict), *events] if row.verdict else events
 
 
 def _story(study: Study, series: Series, slot: Slot) -> list[Part]:

@@ -8,7 +8,17 @@ from reloop.inputs import nearest
 from reloop.report.study.load import Study
 from reloop.report.study.series import Edition
 from reloop.report.table import Table
-from reloop.report.tables import accuracy, benchmarks, cost, items, outcomes, pairs, samples, verification
+from reloop.report.tables import (
+    accuracy,
+    benchmarks,
+    cost,
+    items,
+    outcomes,
+    pairs,
+    samples,
+    verdicts,
+    verification,
+)
 
 BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
     "accuracy": accuracy.accuracy,
@@ -20,6 +30,7 @@ BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
     "models": pairs.models,
     "samples": samples.pass_at_k,
     "repeats": outcomes.stability,
+    "verdicts": verdicts.verdicts,
     "regeneration": verification.regeneration,
     "warnings": verification.warnings,
     "repairs": verification.repairs,

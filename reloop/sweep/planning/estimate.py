@@ -65,9 +65,12 @@ def _calls(work: Work, verifier: ModelSettings) -> Iterator[_Call]:
     yield _Call(model, ("generate", *draws), method.samples, prompt, program)
     if method.regenerations:
         yield _Call(model, ("regenerate", *draws), _REGENERATIONS * method.samples, prompt + program, program)
+    if method.l2 == "cross":
+        yield _Call(verifier, ("second",), 1, prompt, program / 2)
+        yield _Call(verifier, ("checker", style), 1 + _REPAIRS / 2, prompt, program / 2)
     if method.l2 != "none":
         for stage, wanted in (("constraints", method.cpt), ("objective", method.opt)):
-            if wanted:
+            if wanted and method.l2 != "cross":
                 yield _Call(verifier, (stage, style), 1, prompt, _SHORT_REPLY)
         if method.repairs:
             yield _Call(model, ("repair", work.point.ablation), _REPAIRS, prompt + program, program)

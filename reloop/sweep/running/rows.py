@@ -22,7 +22,7 @@ def unscored_row(
     model = work.point.model
     usage = _usage_by_stage(steps, model, verifier or model)
     reviews = [step for step in steps if isinstance(step, Review)]
-    verdicts = [step.verdict for step in steps if isinstance(step, Repair)]
+    decisions = [step.verdict for step in steps if isinstance(step, Repair)]
     runs = [step for step in steps if isinstance(step, Run)]
     costs = [stage.cost for stage in usage if stage.cost is not None]
     row = Row(
@@ -32,8 +32,9 @@ def unscored_row(
         status="",
         regenerations=sum(run.stage == "regenerate" for run in runs),
         warnings=len(warnings(reviews[0].findings)) if reviews else None,
-        repairs_kept=verdicts.count("kept"),
-        repairs_rolled_back=verdicts.count("rolled_back") + verdicts.count("unsafe"),
+        unrepaired_verdict=reviews[0].verdict.name if reviews and reviews[0].verdict else None,
+        repairs_kept=decisions.count("kept"),
+        repairs_rolled_back=decisions.count("rolled_back") + decisions.count("unsafe"),
         usage=usage,
         input_tokens=sum(stage.input_tokens for stage in usage),
         output_tokens=sum(stage.output_tokens for stage in usage),
@@ -50,20 +51,21 @@ def unscored_row(
     )
 
 
-def _with_answer(row: Row, trace: Attempt) -> Row:
+def _with_answer(row: Row, attempt: Attempt) -> Row:
     return replace(
         row,
-        status=trace.execution.status,
-        objective=trace.execution.objective,
-        solver_objective=trace.execution.solver_objective,
-        printed_objective=trace.execution.printed_objective,
-        solver=trace.execution.solver,
-        first_status=trace.first.status,
-        first_objective=trace.first.objective,
-        unrepaired_status=trace.unrepaired.status,
-        unrepaired_objective=trace.unrepaired.objective,
-        code=trace.code,
-        findings=[RowFinding(f.severity, f.kind, f.path, f.evidence) for f in trace.findings],
+        status=attempt.execution.status,
+        objective=attempt.execution.objective,
+        solver_objective=attempt.execution.solver_objective,
+        printed_objective=attempt.execution.printed_objective,
+        solver=attempt.execution.solver,
+        first_status=attempt.first.status,
+        first_objective=attempt.first.objective,
+        unrepaired_status=attempt.unrepaired.status,
+        unrepaired_objective=attempt.unrepaired.objective,
+        code=attempt.code,
+        verdict=attempt.verdict.name if attempt.verdict else None,
+        findings=[RowFinding(f.severity, f.kind, f.path, f.evidence) for f in attempt.findings],
     )
 
 
