@@ -25,11 +25,14 @@ from reloop.method.verdicts.checker import Checker
 from reloop.method.workbench import Workbench
 from reloop.models import has_replies_for
 from reloop.runner.job import Job
+from reloop.training import Grade, Grader
 
 __all__ = [
     "Check",
     "Coverage",
     "Finding",
+    "Grade",
+    "Grader",
     "ReLoopError",
     "Result",
     "Solved",

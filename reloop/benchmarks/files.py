@@ -85,7 +85,9 @@ def as_items(rows: Sequence[TableRow], attachments: Attachments) -> list[Item]:
         try:
             problem = _problem(row, position)
             problem = replace(problem, files=attachments.of(row, problem.text))
-            items.append(Item(problem, _label(row, numbers), _name(row, "family"), _name(row, "archetype")))
+            items.append(
+                Item(problem, _label(row.values, numbers), _name(row, "family"), _name(row, "archetype"))
+            )
         except InputError as error:
             errors.append(f"{row.where}: {error}")
     refuse_rows(errors)
@@ -194,12 +196,17 @@ def _alone(value: object) -> object:
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
-def _label(row: TableRow, numbers: NumberReader) -> Label:
+def read_label(answer: object) -> Label:
+    """One answer, written in any way that a file may write it."""
+    return _label({"answer": answer}, NumberReader([_alone(answer)], semicolons=False))
+
+
+def _label(values: Mapping[str, object], numbers: NumberReader) -> Label:
     def number(field: str) -> float | None:
-        value = _alone(row.values.get(field))
+        value = _alone(values.get(field))
         return None if _is_blank(value) else numbers.read(f"the {field}", value)
 
-    words = " ".join(str(_alone(row.values.get("answer"))).lower().split()).rstrip(".")
+    words = " ".join(str(_alone(values.get("answer"))).lower().split()).rstrip(".")
     value = NO_OPTIMUM_VALUES[0] if words in _NO_OPTIMUM else number("answer")
     no_optimum = value in NO_OPTIMUM_VALUES
     value = None if no_optimum else value

@@ -1,6 +1,17 @@
 """Starts and bounds the runs of candidate programs."""
 
-from reloop.sandbox.choice import identity, select, versions
+from reloop.sandbox.choice import FASTEST_FIRST, identity, select, versions
 from reloop.sandbox.running import LocalSandbox, clean_up, execute, prepare
+from reloop.sandbox.warm import end_idle
 
-__all__ = ["LocalSandbox", "clean_up", "execute", "identity", "prepare", "select", "versions"]
+__all__ = [
+    "FASTEST_FIRST",
+    "LocalSandbox",
+    "clean_up",
+    "end_idle",
+    "execute",
+    "identity",
+    "prepare",
+    "select",
+    "versions",
+]
