@@ -26,7 +26,10 @@ def last_turn(chat: Any, role: str) -> str | None:
 
 
 def content_of(message: dict[str, Any]) -> str | None:
-    content = message.get("content", message.get("value", message.get("parts")))
+    names = [name for name in ("content", "value", "text", "parts") if name in message]
+    if not names and "tool_calls" not in message:
+        raise InputError(f"a message has no content; it has {', '.join(message)[:200]}")
+    content = message[names[0]] if names else None
     if content is None or isinstance(content, str):
         return content
     if not isinstance(content, list):

@@ -24,7 +24,7 @@ FIELDS: Fields = {
     **{name: (name,) for name in ("prompt", "data", "files", "family", "archetype")},
     **{name: (name,) for name in ("bound", "tolerance", "loose_tolerance")},
 }
-FALLBACKS: Fields = {
+_FALLBACKS: Fields = {
     "question": ("description", "problem", "messages", "conversations"),
     "answer": ("ground_truth", "reward_model.ground_truth", "solution.objective"),
 }
@@ -56,9 +56,7 @@ def read_items(
     return tuple(items)
 
 
-def read_rows(
-    path: str | Path, chosen: Mapping[str, str], fields: Fields = FIELDS, fallbacks: Fields = FALLBACKS
-) -> list[TableRow]:
+def read_rows(path: str | Path, chosen: Mapping[str, str], fields: Fields = FIELDS) -> list[TableRow]:
     """`chosen` holds the user's own path for some of the fields. Such a column is no other field's."""
     taken = set(chosen.values())
     in_use: dict[str, Sequence[str]] = {}
@@ -66,7 +64,7 @@ def read_rows(
         in_use[field] = [name for name in names if name not in taken]
         if field in chosen:
             in_use[field] = [] if chosen[field] == IGNORE else [chosen[field]]
-    fallbacks = {field: names for field, names in fallbacks.items() if field not in chosen}
+    fallbacks = {field: names for field, names in _FALLBACKS.items() if field not in chosen}
     rows = read_table(path, MAX_BENCHMARK, in_use, fallbacks)
     if not rows:
         raise InputError(f"{path} holds no problems")

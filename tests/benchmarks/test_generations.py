@@ -57,6 +57,8 @@ def read(tmp_path, monkeypatch):
         (said("assistant", [{"type": "text", "text": "b"}]) | {"stop_reason": "max_tokens"}, [CUT]),
         ({"status_code": 200, "body": {"choices": [choice("a"), choice("b", "length")]}}, [A, CUT]),
         ({"status_code": 429, "body": {"error": {"message": "slow down"}}}, [None]),
+        ({"output": [{"type": "reasoning", "content": None}, said("assistant", [{"text": "a"}])]}, [A]),
+        ([{"type": "sample", "response": "a"}, {"type": "sample", "response": "b"}], [A, B]),
         ([choice(None, "length")], [Reply("", "length")]),
         ({"outputs": [{"text": "a"}, {"text": "b", "finish_reason": "length"}]}, [A, CUT]),
     ],
@@ -98,7 +100,7 @@ def test_the_finish_reason_beside_a_nested_reply(read):
 
 @pytest.mark.parametrize("name", ["g.csv", "g.parquet"])
 def test_a_data_frame_of_samples(read, name):
-    frame = pd.DataFrame({"ID": [2, 1], "Response": [["a", "b"], ["a\nb"]]})
+    frame = pd.DataFrame({"ID": [2.0, 1.0], "Response": [["a", "b"], ["a\nb"]]})
     getattr(frame, f"to_{name[2:]}")(name)
     assert read([], "benchmark=shop.json", name=name).samples == {"2": [A, B], "1": [Reply("a\nb")]}
 
@@ -109,6 +111,17 @@ def test_ids_point_into_a_benchmark(read, capsys):
     said_so = capsys.readouterr().err
     assert "answers 2 of the 3 problems" in said_so
     assert "line 3: the response is null" in said_so
+
+
+def test_a_problem_id_outranks_a_rows_own(read):
+    rows = [{"id": n, "problem_id": 2, "response": "a"} for n in (1, 2)]
+    assert read(rows, "benchmark=shop.json").samples == {"2": [A, A]}
+
+
+def test_ids_that_may_count_from_1_are_pointed_out(read, tmp_path, capsys):
+    (tmp_path / "plain.csv").write_text("question,answer\nq,1\nr,2")
+    read([{"id": 1, "response": "a"}], "benchmark=plain.csv")
+    assert "count from 0" in capsys.readouterr().err
 
 
 def test_a_question_outranks_an_id_that_counts_from_elsewhere(read, capsys):

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from importlib.util import find_spec
 from itertools import combinations
 from statistics import mean
 
@@ -10,7 +11,7 @@ import pytest
 from reloop.errors import InputError
 from reloop.store.folder import Results
 from tests.report.folders import command, records
-from tests.support import ROOT
+from tests.support import ROOT, missing, public_data
 from tests.sweep.sweeping import benchmark, problem, program, replay, rows, sweep, write_lines
 
 pytestmark = pytest.mark.usefixtures("shared_ray")
@@ -81,6 +82,24 @@ def test_eight_samples_give_pass_at_k_and_examples_to_train_on(tmp_path, out):
     examples = [json.loads(line)["messages"] for line in command("export", out).stdout.splitlines()]
     assert [[turn["content"] for turn in turns] for turns in examples] == [
         [problem(n)["question"], program(n)] for n in (1, 2)
+    ]
+
+
+@pytest.mark.heavy
+def test_orlms_replies_score_as_their_authors_recorded(out):
+    if not find_spec("coptpy"):
+        missing("coptpy is not installed")
+    file = public_data("generations/industryor.orlm-llama-3-8b.jsonl")
+    ended = command(
+        "score", file, "--response", "en_math_model_coptpy_code", f"out={out}", "sandbox=bubblewrap"
+    )
+    assert ended.exit_code == 0
+    recorded = [json.loads(line)["execution_best_solution"] for line in file.read_text().splitlines()]
+    objectives = [None if value in (None, "No Best Solution") else float(value) for value in recorded]
+    assert [row.objective for row in rows(out)] == pytest.approx(objectives)
+    assert [records("accuracy", out, "--rule", rule)[0]["acc"]["count"] for rule in ("reloop", "orlm")] == [
+        35,
+        38,
     ]
 
 

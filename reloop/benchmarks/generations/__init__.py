@@ -22,10 +22,11 @@ MAX_SAMPLES = 1024
 _FIELDS: Fields = {
     "response": ("response", "responses"),
     **files.FIELDS,
+    # Beside one of the others, `id` numbers the rows.
+    "id": ("scenario_id", "problem_id", "question_id", "task_id", "id", "custom_id"),
     "finish": ("finish_reason", "finish_reasons", "stop_reason"),
     "model": ("model", "model_name"),
 }
-_FALLBACKS: Fields = {**files.FALLBACKS, "id": ("problem_id", "question_id", "task_id", "custom_id")}
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _read_rows(path: Path, chosen: Mapping[str, str], source: GenerationsFile) -
         holder = chosen["response"].removesuffix(".content").removesuffix(".message").removesuffix(".text")
         if holder != chosen["response"]:
             fields["finish"] = (f"{holder}.finish_reason", f"{holder}.stop_reason", *fields["finish"])
-    rows = files.read_rows(path, chosen, fields, _FALLBACKS)
+    rows = files.read_rows(path, chosen, fields)
     if not any("response" in row.values or "response" in row.blank for row in rows):
         raise InputError(
             f"{path}: no row has a response; the first has {files.columns(rows[0])}. "

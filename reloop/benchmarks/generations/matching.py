@@ -46,10 +46,17 @@ class Matcher:
                 f"{self._reworded[0]}: the question is not the one that {name} has under this id "
                 f"({len(self._reworded)} rows in all). If they answer another edition, its labels may differ."
             )
+        by_id_alone = not any("question" in row.values for row in rows)
+        if by_id_alone and self._benchmark.items[0].problem.id == "0" and "0" not in ids and "1" in ids:
+            notice(
+                f"The ids of {name} count from 0, and this file's start at 1. Check that they are the same."
+            )
         return ids
 
     def _id_of(self, row: TableRow) -> str:
         given, question = files.id_of(row), files.question_of(row)
+        if given is not None and given not in self._ids:
+            given = given.removesuffix(".0")  # as pandas writes whole numbers in a CSV file
         matches = self._with_question(_plain(question)) if question else []
         if given is not None and given in matches:
             return given

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from reloop.benchmarks.chats import content_of, is_chat, role_of
+from reloop.benchmarks.tables.rows import look_up
 from reloop.errors import InputError
 from reloop.inputs import MAX_REPLY, too_large
 from reloop.method.chat import Finish, Reply
@@ -15,10 +16,12 @@ from reloop.method.chat import Finish, Reply
 Samples = list[Reply | None]
 """None where the file has no reply, as after a failed request. An empty reply is the model's own."""
 
-_HOLDERS = ("body", "choices", "outputs", "message", "messages", "text", "content", "response", "completion")
+_HOLDERS = ("body", "choices", "outputs", "output", "message", "messages", "text", "content", "response")
+_PARTS = ("text", "output_text", "thinking", "reasoning")
 _FINISHES: dict[str, Finish] = {
     "length": "length",
     "max_tokens": "length",
+    "max_output_tokens": "length",
     "content_filter": "refusal",
     "refusal": "refusal",
 }
@@ -53,14 +56,17 @@ def _samples(value: Any, depth: int) -> Samples:
         return [Reply(value)]
     if isinstance(value, dict) and depth:
         reason = value.get("finish_reason") or value.get("stop_reason")
+        reason = reason or look_up(value, "incomplete_details.reason")
         return [_finished(sample, reason) for sample in _samples(_held(value), depth - 1)]
     if not isinstance(value, list) or not depth:
         raise InputError(f"a reply must be text, a list of samples or a chat, not {value!r:.60}")
     if is_chat(value) and any(role_of(message) != "assistant" for message in value):
         turns = [message for message in value if role_of(message) == "assistant"]
         return _samples(turns[-1] if turns else None, depth - 1)
-    if value and all(isinstance(part, dict) and "type" in part and not role_of(part) for part in value):
-        return _samples(content_of({"content": value}), depth - 1)  # the parts of one message
+    if any(isinstance(part, dict) and part.get("type") in _PARTS for part in value):
+        # The parts of one reply. Among OpenAI's, the text is inside a message.
+        parts = [content_of(part) if role_of(part) else part for part in value]
+        return _samples(content_of({"content": parts}), depth - 1)
     samples: Samples = []
     for sample in value:
         samples += _samples(sample, depth - 1)

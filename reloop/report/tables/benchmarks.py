@@ -20,7 +20,7 @@ def accuracy(study: Study) -> Table:
 
 
 def across(editions: Sequence[Edition]) -> Table:
-    notes = ["Each column is one edition, named by the start of its file's sha256."]
+    notes = ["Each column is one edition, named by the start of its sha256."]
     if {"retail", "retailopt190"} <= {edition.name for edition in editions}:
         editions = [edition for edition in editions if edition.name != "retail"]
         notes.append("retail is left out: its prompts and labels are not retailopt190's.")
