@@ -1,1 +1,1 @@
-"""The measurements behind docs/speed.md."""
+"""The measurements behind docs/speed.md and docs/explain.md."""

@@ -7,6 +7,7 @@ import typer
 
 from reloop.cli.defects import defects
 from reloop.cli.doctor import doctor
+from reloop.cli.explain import explain
 from reloop.cli.export import export
 from reloop.cli.report import report
 from reloop.cli.retail import retail
@@ -39,6 +40,7 @@ app.command(hidden=True)(job)
 app.command()(report)
 app.command()(show)
 app.command()(export)
+app.command()(explain)
 app.command()(verify)
 app.command()(solve)
 app.command()(defects)

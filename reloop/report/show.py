@@ -8,12 +8,14 @@ from difflib import get_close_matches
 from rich.text import Text
 
 from reloop.errors import InputError
+from reloop.report.cause import cause_parts
 from reloop.report.formats.terminal import print_tables
 from reloop.report.story import Part, figure, reference, story_parts
 from reloop.report.study.scoring import ScoringRule
 from reloop.report.study.selection import AXES, select
 from reloop.report.table import Column, Table, one_line, text
 from reloop.report.tables.items import outcome
+from reloop.store.explained import read_explained
 from reloop.store.folder import Results
 from reloop.store.row import Row
 from reloop.terminal import console, inert
@@ -83,7 +85,8 @@ def _lines(results: Results, problem_id: str, item: _Item, short: bool) -> Itera
         yield Text("unfinished: nothing is stored for it yet")
         return
     summary, parts = story_parts(item.row, results.story(item.row), ScoringRule())
-    for part in [summary] if short else [*parts, summary]:
+    cause = cause_parts(item.row, read_explained(results.location).of(item.row))
+    for part in [summary, *cause] if short else [*parts, summary, *cause]:
         yield Text()
         yield from _part(part)
     answer = f"objective {figure(item.row.objective)}, reference {reference(item.row)}"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reloop.errors import InputError
+from reloop.report.cause import cause_parts
 from reloop.report.story import Part, figure, reference, story_parts
 from reloop.report.study.load import Study
 from reloop.report.study.series import Series, Slot, tokens
@@ -75,7 +76,8 @@ def _story(study: Study, series: Series, slot: Slot) -> list[Part]:
         summary, parts = story_parts(series.by_slot[slot], study.story(series, slot), study.rule)
     except InputError as error:  # One lost file should not cost the whole page.
         return [Part("result", "The story cannot be read", str(error), tone="bad")]
-    return [summary, *parts]
+    row = series.by_slot[slot]
+    return [summary, *cause_parts(row, study.explanations.of(series, row)), *parts]
 
 
 def _bundle(stories: list[list[Part]]) -> str:

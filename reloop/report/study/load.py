@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 from reloop.errors import InputError
+from reloop.report.study.explained import Explanations
 from reloop.report.study.merge import Source, merge
 from reloop.report.study.scoring import ScoringRule
 from reloop.report.study.selection import select
 from reloop.report.study.series import Edition, Series, Slot, editions_of, series_of
+from reloop.store.explained import read_explained
 from reloop.store.folder import Results
 from reloop.store.story import Story
 
@@ -23,6 +26,10 @@ class Study:
 
     def story(self, series: Series, slot: Slot) -> Story:
         return self.folders[series.folders[slot]].story(series.by_slot[slot])
+
+    @cached_property
+    def explanations(self) -> Explanations:
+        return Explanations({name: read_explained(folder.location) for name, folder in self.folders.items()})
 
 
 def load(locations: Sequence[str], rule: ScoringRule, only: Sequence[str] = ()) -> Study:

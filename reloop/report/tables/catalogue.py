@@ -19,6 +19,7 @@ from reloop.report.tables import (
     verdicts,
     verification,
 )
+from reloop.report.tables.explained import causes, classes, composition, proposals, suspects
 
 BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
     "accuracy": accuracy.accuracy,
@@ -39,6 +40,11 @@ BY_EDITION: dict[str, Callable[[Edition], Table | Iterable[Table]]] = {
 }
 ACROSS_EDITIONS: dict[str, Callable[[Study], Table | Iterable[Table]]] = {
     "benchmarks": benchmarks.accuracy,
+    "causes": causes.causes,
+    "proposals": proposals.proposals,
+    "suspects": suspects.suspects,
+    "composition": composition.composition,
+    "classes": classes.classes,
     "items": items.items,
 }
 

@@ -1,0 +1,159 @@
+"""`reloop explain`: from its arguments to what it stores."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from reloop.benchmarks.items import Benchmark
+from reloop.benchmarks.load import load
+from reloop.config import axes, load_single
+from reloop.config.sources import Settings as Words
+from reloop.config.sources import parse_arguments, take
+from reloop.errors import InputError
+from reloop.explain import suspects
+from reloop.explain.asking.consult import Consultation, with_checked_cause
+from reloop.explain.cases import Answer, Case, gather
+from reloop.explain.composition import with_repeats
+from reloop.explain.examination import Examination
+from reloop.explain.work import Sandboxes, all_of
+from reloop.models import check_ready
+from reloop.models.settings import ModelSettings
+from reloop.sandbox.settings import SandboxSettings
+from reloop.store.explained import (
+    UNEXPLAINED,
+    Cause,
+    Explained,
+    Explanation,
+    Profile,
+    basis,
+    read_explained,
+    write_explained,
+)
+from reloop.store.folder import Results
+
+T = TypeVar("T")
+
+_KEYS = ("model", "benchmark", "sandbox", "solver", "cache")
+
+
+@dataclass(frozen=True)
+class Settings:
+    models: tuple[ModelSettings, ...]
+    benchmarks: tuple[Benchmark, ...]
+    """Needed only for the files that their problems bring."""
+    sandbox: SandboxSettings
+    cache: Path | None
+    ask: int | None = None
+    """The most programs, and the most problems, that a model is asked about."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    explained: Explained
+    agreements: list[suspects.Agreement]
+    errors: list[str]
+
+
+def settings_of(words: Sequence[str], ask: int | None) -> Settings:
+    groups: dict[str, list[str]] = {key: [] for key in _KEYS}
+    for word in words:
+        key = word.partition("=")[0].strip().partition(".")[0]
+        if key not in groups:
+            raise InputError(f"{word!r:.80} is no folder, and explain's only keys are {', '.join(_KEYS)}")
+        groups[key].append(word)
+    config = load_single(groups["sandbox"] + groups["solver"] + groups["cache"])
+    models = _listed("model", groups["model"], axes.models)
+    if ask is not None and not models:
+        raise InputError("--ask needs model=NAME")
+    for model in models:
+        check_ready(model)
+    benchmarks = _listed("benchmark", groups["benchmark"], axes.benchmarks)
+    return Settings(models, tuple(map(load, benchmarks)), config.sandbox, config.cache, ask)
+
+
+def _listed(key: str, words: list[str], read: Callable[[list[str], Words], list[T]]) -> tuple[T, ...]:
+    given = parse_arguments(words)
+    if given and key not in given:
+        raise InputError(f"{min(given)} needs {key}=NAME")
+    return tuple(read(axes.choices(key, given.pop(key)), take(given, key))) if given else ()
+
+
+def explain(folders: Sequence[Results], settings: Settings) -> Outcome:
+    cases = gather(folders, settings.benchmarks)
+    explanations, profiles, errors = asyncio.run(_study(cases, folders, settings))
+    agreements = suspects.find(cases, explanations)
+    for results in folders:
+        own_items = [item for answer, item in explanations.items() if answer.results is results]
+        own_suspects = [one.suspect for one in agreements if results in one.case.folders]
+        own_profiles = [profile for case, profile in profiles.items() if results in case.folders]
+        write_explained(
+            results.location, Explained(tuple(own_items), tuple(own_suspects), tuple(own_profiles))
+        )
+    # A row that two folders hold is one item.
+    items = {
+        (answer.cell.benchmark_sha256, item.key, item.basis): item for answer, item in explanations.items()
+    }
+    listed = tuple(one.suspect for one in agreements)
+    return Outcome(Explained(tuple(items.values()), listed, tuple(profiles.values())), agreements, errors)
+
+
+async def _study(
+    cases: list[Case], folders: Sequence[Results], settings: Settings
+) -> tuple[dict[Answer, Explanation], dict[Case, Profile], list[str]]:
+    sandboxes = Sandboxes(settings.sandbox)
+    examinations = [Examination(case, sandboxes) for case in cases]
+    found = await all_of([one.run for one in examinations], sandboxes.count + 1, "problems")
+    found = with_repeats(found, [case.text for case in cases], [case.answers[0].given_data for case in cases])
+    earlier = {results: _earlier(results) for results in folders}
+    explanations, errors = {}, []
+    for examination in examinations:
+        case = examination.case
+        errors += [f"{case.benchmark} {case.problem_id}, {error}" for error in examination.errors]
+        for answer, cause in examination.causes.items():
+            explanations[answer] = _explanation(answer, cause, earlier[answer.results])
+    profiles = dict(zip(cases, _with_classes(found, list(earlier.values())), strict=True))
+    consultation = Consultation(explanations, profiles, sandboxes)
+    if settings.models:
+        await consultation.run(settings.models, settings.cache, settings.ask)
+    explanations = {answer: with_checked_cause(item) for answer, item in explanations.items()}
+    return explanations, profiles, errors + consultation.errors
+
+
+def _earlier(results: Results) -> Explained:
+    """What models said in earlier calls still stands. A damaged summary is simply written anew."""
+    with suppress(InputError):
+        return read_explained(results.location)
+    return Explained()
+
+
+def _explanation(answer: Answer, cause: Cause, earlier: Explained) -> Explanation:
+    row = answer.row
+    before = earlier.of(row) if cause.name == UNEXPLAINED else None
+    return Explanation(
+        *row.key,
+        basis(row),
+        row.objective,
+        row.reference,
+        cause.name,
+        cause.evidence,
+        cause.direction,
+        cause.edit,
+        cause.lines,
+        proposals=before.proposals if before else (),
+    )
+
+
+def _with_classes(profiles: list[Profile], earlier: list[Explained]) -> list[Profile]:
+    classed = {}
+    for explained in earlier:
+        for profile in explained.problems:
+            if profile.problem_class:
+                classed[profile.benchmark_sha256, profile.problem_id] = profile
+    found = []
+    for profile in profiles:
+        before = classed.get((profile.benchmark_sha256, profile.problem_id), profile)
+        found.append(replace(profile, problem_class=before.problem_class, classed_by=before.classed_by))
+    return found

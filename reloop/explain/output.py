@@ -1,0 +1,82 @@
+"""What `reloop explain` prints, and the file of suspect labels."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from reloop.errors import InputError
+from reloop.explain.command import Outcome
+from reloop.explain.suspects import Agreement
+from reloop.report.formats.data import to_csv
+from reloop.report.formats.terminal import print_tables
+from reloop.report.statistics.agreement import agreements
+from reloop.report.study.load import load
+from reloop.report.study.scoring import ScoringRule
+from reloop.report.table import Column, Table, Value
+from reloop.report.tables.catalogue import build
+from reloop.store.folder import Results
+from reloop.store.location import Location
+from reloop.terminal import notice
+
+TABLES = ("causes", "proposals", "suspects", "composition", "classes")
+
+
+def as_json(outcome: Outcome) -> str:
+    document = {"format_version": 1, **asdict(outcome.explained)}
+    document["agreement"] = [asdict(pair) for pair in agreements(outcome.explained.items)]
+    return json.dumps({**document, "errors": outcome.errors}, indent=2)
+
+
+def print_report(locations: Sequence[str]) -> None:
+    try:
+        print_tables(build(load(locations, ScoringRule()), TABLES))
+    except InputError as error:  # the causes are stored all the same
+        notice(f"These folders do not fit in one table, so use `reloop report` on each: {error}")
+
+
+def check_export(path: Path, folders: Sequence[Results]) -> None:
+    """Before any work is done."""
+    if path.suffix.lower() not in (".jsonl", ".csv") or path.expanduser().is_dir():
+        raise InputError(f"--export needs a .jsonl or .csv file, such as suspects.jsonl, not {path}")
+    for results in folders:
+        for run in results.runs():
+            for point in run.get("config", {}).get("grid", []):
+                for source in (point["benchmark"].get("file"), point["model"].get("file")):
+                    if source and Path(source).resolve() == path.expanduser().resolve():
+                        raise InputError(f"--export would overwrite {path}, which the sweep read")
+
+
+def export(found: Sequence[Agreement], path: Path) -> None:
+    records = [_record(agreement) for agreement in found]
+    if path.suffix.lower() == ".csv":
+        content = to_csv([Table("", tuple(map(_cells, records)), name="suspects")], "reloop")
+    else:
+        content = "".join(json.dumps(record) + "\n" for record in records)
+    try:
+        Location(path.parent).write(path.name, content.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    notice(f"Wrote {len(records)} suspect labels to {path}")
+
+
+def _record(agreement: Agreement) -> dict[str, object]:
+    """All that someone needs to judge the label without the run."""
+    programs = {}
+    for answer in agreement.answers:
+        program = answer.program
+        programs[answer.row.model, program.code] = {
+            "model": answer.row.model,
+            "code": program.code,
+            "data": program.data,
+            "plan": program.result.values,
+        }
+    return {**asdict(agreement.suspect), "question": agreement.case.text, "sources": list(programs.values())}
+
+
+def _cells(record: dict[str, object]) -> dict[Column, Value]:
+    cells = {}
+    for key, value in record.items():
+        if key != "sources":
+            cells[Column(key, key)] = Value(data=", ".join(value) if isinstance(value, tuple) else value)
+    return cells

@@ -1,0 +1,1 @@
+"""Tables of what `reloop explain` has stored. They are empty until it has run."""

@@ -1,0 +1,100 @@
+"""A model's edits. Scripted replies come through the real client, and every edit is run."""
+
+import asyncio
+import json
+
+import pytest
+
+from reloop.benchmarks.items import Label
+from reloop.explain.asking.proposals import edited, objection
+from reloop.method.program import Program
+from reloop.runner.job import Execution
+from reloop.sandbox import LocalSandbox
+from reloop.sandbox.settings import SandboxSettings
+from tests.api_server import ApiServer, Fail
+from tests.explain.programs import TEXT, explain, folder, series, shop
+from tests.report.folders import HOSTILE, command, records
+
+PROFIT = "31 * chairs + 47 * tables"
+
+
+def refusal(*lines):
+    program, sandbox = (
+        Program(shop(), None, Execution("optimal", 1396)),
+        LocalSandbox(SandboxSettings("process")),
+    )
+    return asyncio.run(objection(program, shop(*lines), TEXT, Label(1228), sandbox))
+
+
+def test_an_edit_that_models_the_text_is_checked():
+    assert refusal("m.addConstr(tables <= 7)") is None
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("m.addConstr(tables <= 8)", "objective is then 1244"),
+        ("import atexit; print('objective: 1228')", "objective is then 1396"),
+        (f"m.addConstr({PROFIT} <= 1228)", "writes the label in"),
+        (f"m.addConstr({PROFIT} <= float('1228'))", "writes the label in"),
+        (f"m.addConstr(2 * ({PROFIT}) <= 2456)", "brings in the number 2456"),
+        (f"m.addConstr({PROFIT} <= 12 * 100 + 4 * 7)", "holds the objective"),
+        (f"m.setObjective({PROFIT} - 24 * 7, -1)", "adds a constant"),
+        (
+            f"m.setObjective(({PROFIT}) * (300 + 7) / (300 + 7 * 7), -1)".replace("300", "3 * 100"),
+            "multiplies",
+        ),
+        ("m.addConstr(tables == 7); m.addConstr(chairs == 31 - 2)", "fixes the plan"),
+        ("m.addConstr(tables <= )", "syntax_error"),
+    ],
+)
+def test_an_edit_that_misses_the_label_or_writes_it_in_is_not(line, reason):
+    assert reason in refusal(line)
+
+
+def test_an_edit_must_be_small_and_have_one_place():
+    assert "occurs 2 times" in edited(shop(), (("m.addVar", "x"),))[1]
+    assert "more than 30 lines" in edited(shop(), (("m.optimize()", "pass\n" * 40),))[1]
+    assert edited(shop(), ()) == (shop(), "no edit was given")
+
+
+def _script(call):
+    if "Which class" in call.prompt:
+        return '{"class": "Production"}'
+    edit = {"old": "m.optimize()", "new": "m.addConstr(tables <= 7)\nm.optimize()"}
+    if "(link)" in call.prompt or call.body["model"] == "one":
+        return json.dumps({"class": "Missing link", "reason": HOSTILE, "edits": [edit]})
+    return json.dumps({"class": "label_fault", "reason": "The program is right.", "edits": []})
+
+
+def test_two_models_label_what_the_solver_left(tmp_path, monkeypatch):
+    answers = {"link": (shop(), 1396, 1228), "other": (shop(), 1396, 1111), "whole": (shop(), 1396, 1388)}
+    out = folder(tmp_path, series("a", answers), series("a", answers, "full"))
+    with ApiServer(lambda call: Fail(400) if "(other)" in call.prompt else _script(call)) as server:
+        monkeypatch.setenv("OPENAI_API_KEY", server.key)
+        words = (
+            out,
+            "model=openai:one,openai:two",
+            f"model.all.base_url={server.url('openai')}",
+            "cache=false",
+        )
+        assert len(explain(*words, status=1)["errors"]) == 3
+        server.script = _script
+        found = explain(*words)
+        assert len(server.answered) == 2 * 2 + 3  # each program once for each model, and the classes
+        assert explain(*words) == explain(out) == found
+        assert len(server.answered) == 7
+    causes = {(item["problem_id"], item["cause"], item["model_labelled"]) for item in found["items"]}
+    assert causes == {
+        ("link", "missing_link", True),
+        ("other", "unexplained", False),
+        ("whole", "whole_units", False),
+    }
+    assert [(pair["items"], pair["agreement"], pair["kappa"]) for pair in found["agreement"]] == [(2, 0.5, 0)]
+    first = records("proposals", out)[0]
+    assert (first["cause"], first["programs"], first["checked"]) == ("missing_link", 2, 1)
+    assert records("classes", out)[-1]["class"] == "production"
+    shown = command("show", out, "link", "--short").stdout
+    assert "missing_link (model-labelled)" in shown
+    assert "+m.addConstr(tables <= 7)" in shown
+    assert "\x1b" not in shown

@@ -1,0 +1,90 @@
+"""Which agreements count, and in what order. No program runs."""
+
+import pytest
+
+from reloop.explain import suspects
+from reloop.explain.cases import gather, open_folders
+from reloop.explain.composition import shape_of, with_repeats
+from reloop.formulation import Formulation, General, Row, Variable
+from reloop.report.statistics.agreement import kappa
+from reloop.store.explained import Explanation, Profile
+from tests.explain.programs import folder, series
+
+
+def found(path, *runs, cause="unexplained", **story):
+    cases = gather(open_folders([str(folder(path, *runs, **story))]))
+    told = {}
+    for case in cases:
+        for answer in case.with_outcome("wrong"):
+            told[answer] = Explanation(*answer.row.key, "", None, None, cause, "")
+    return [one.suspect for one in suspects.find(cases, told)]
+
+
+def test_ablations_that_share_a_generation_are_one_program(tmp_path):
+    runs = series("m", {"p": ("first", 5, 9)}), series("m", {"p": ("repaired", 5, 9)}, "full")
+    assert found(tmp_path / "shared", *runs, first=lambda row: "first") == []
+    assert [suspect.programs for suspect in found(tmp_path / "apart", *runs)] == [2]
+
+
+def test_one_model_under_two_names_is_one_author(tmp_path):
+    def runs(*ids):
+        return [series(f"m{n}", {"p": ("x", 5, 9)}, settings={"model": {"id": i}}) for n, i in enumerate(ids)]
+
+    assert found(tmp_path / "same", *runs("gpt", "gpt")) == []
+    assert len(found(tmp_path / "two", *runs("gpt", "qwen"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("cause", "count"), [("whole_units", 0), ("data_slip", 0), ("error", 0), ("label_fault", 1)]
+)
+def test_a_cause_accounts_for_an_agreement(tmp_path, cause, count):
+    assert len(found(tmp_path, *(series(m, {"p": (m, 5, 9)}) for m in "ab"), cause=cause)) == count
+
+
+def test_the_rank_follows_the_evidence(tmp_path):
+    answers = {
+        "zero": (0, 0, 0, 0),
+        "opposed": (5, 5, 9, 4),
+        "two": (5, 5, 3, 4),
+        "three": (5, 5, 5, 4),
+        "tied": (5, 5, 9, 9),
+        "alone": (1, 2, 3, 4),
+    }
+    runs = [series(m, {p: (m, given[n], 9) for p, given in answers.items()}) for n, m in enumerate("abcd")]
+    ranked = [(suspect.rank, suspect.problem_id) for suspect in found(tmp_path, *runs)]
+    assert ranked == [(1, "three"), (2, "two"), (3, "opposed"), (4, "zero")]
+
+
+def test_kappa():
+    pairs = [("y", "y")] * 20 + [("y", "n")] * 5 + [("n", "y")] * 10 + [("n", "n")] * 15
+    assert kappa(pairs) == pytest.approx(0.4)
+    assert kappa([("y", "y")]) is None
+
+
+def test_kinds_of_formulation():
+    x = (Variable("x"),)
+    kinds = [
+        Formulation(x),
+        Formulation((Variable("x", "binary"),)),
+        Formulation(x, general=(General("", "abs", (0, 0)),)),
+        Formulation(x, objective_parts=(General("", "quadratic", (0, 0), (1.0,)),)),
+    ]
+    assert [shape_of(formulation).kind for formulation in kinds] == ["LP", "MILP", "MILP", "nonlinear"]
+
+
+def test_repeated_problems():
+    a, b = Variable("a", cost=1.0), Variable("b", cost=2.0)
+    shapes = [
+        shape_of(Formulation((a, b), (Row("r", {0: 3.0, 1: 4.0}, ">=", 5.0),))),
+        shape_of(Formulation((b._replace(name="y"), a), (Row("", {0: 4.0, 1: 3.0}, ">=", 5.0),))),
+        shape_of(Formulation((a, b), (Row("r", {0: 4.0, 1: 3.0}, ">=", 5.0),))),
+    ]
+    numbers = "1 2 3 4 5 6 7 8"
+    texts = ["one", "two", "three", "ONE ", "one", f"Ship {numbers}", f"Buy {numbers}"]
+    profiles = [Profile("b", "s", str(n), 1, shapes[n] if n < 3 else None, n < 3) for n in range(7)]
+    marked = with_repeats(profiles, texts, [None, None, None, None, {"other": 1}, None, None])
+    assert {p.problem_id: (p.repeats, p.repeats_by) for p in marked if p.repeats} == {
+        "1": ("0", "formulation"),
+        "3": ("0", "text"),
+        "6": ("5", "numbers"),
+    }
