@@ -16,7 +16,7 @@ from reloop.method.settings import Method
 _REFUSED = {
     "repeat": "several replies to a problem are its samples",
     "experiment": "the file is the experiment",
-    "ablation": "the replies are already written. To test them, pass l2=trace verifier=MODEL",
+    "ablation": "the replies are already written. To test them, pass l2=cross verifier=MODEL",
 }
 
 
@@ -55,4 +55,4 @@ def _require_one_reply(method: Method, config: SweepConfig) -> None:
     if method.generation != "direct" or method.samples > 1 or rewrites:
         raise InputError("score grades each reply as it stands, so it cannot generate, vote or repair")
     if method.l2 != "none" and config.verifier is None:
-        raise InputError(f"l2={method.l2} needs a model to list what to test: pass verifier=MODEL")
+        raise InputError(f"l2={method.l2} needs a model to test the programs with: pass verifier=MODEL")

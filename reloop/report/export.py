@@ -21,7 +21,7 @@ from reloop.terminal import notice
 
 
 def _is_confirmed(row: Row) -> bool:
-    return getattr(row, "verdict", None) == "confirmed"
+    return row.verdict == "confirmed"
 
 
 _KEPT: dict[str, Callable[[Row], bool]] = {
@@ -76,7 +76,7 @@ def _lines(study: Study, wanted: Export) -> Iterator[str]:
 
 
 def _origin(row: Row) -> dict[str, object]:
-    names = ("model", "benchmark", "ablation", "problem_id", "repeat", "outcome", "objective")
+    names = ("model", "benchmark", "ablation", "problem_id", "repeat", "outcome", "verdict", "objective")
     return {name: getattr(row, name) for name in names}
 
 

@@ -32,6 +32,15 @@ def test_only_correct_programs_are_kept_and_each_once(tmp_path):
     assert [list(line) for line in exported(tmp_path, "--rule", "1%")] == [["messages"]] * 2
 
 
+def test_confirmed_goes_by_the_verdict_alone(tmp_path):
+    verdicts = ["confirmed", "disputed", "confirmed", "confirmed", None]
+    changes = {place: {"code": str(place), "verdict": verdict} for place, verdict in enumerate(verdicts)}
+    write(tmp_path, run("CCWUU", rows=changes))
+    for keep, ids in (("confirmed", ["0", "2", "3"]), ("both", ["0"])):
+        assert [line["problem_id"] for line in exported(tmp_path, "--keep", keep, "--metadata")] == ids
+    assert "1 of those kept are wrong" in command("export", tmp_path, "--keep", "confirmed").stderr
+
+
 def test_extracted_numbers_go_into_the_program(tmp_path):
     assert turns(tmp_path, ["extract", "generate"]) == [
         "Plan.",

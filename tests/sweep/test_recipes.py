@@ -103,6 +103,18 @@ def test_orlms_replies_score_as_their_authors_recorded(out):
     ]
 
 
+def test_unlabelled_replies_get_a_verdict_and_the_confirmed_are_exported(tmp_path, out):
+    line = problem(1) | {"answer": None, "response": [program(1), program(9)]}
+    judge = write_lines(
+        tmp_path / "judge.jsonl", [{"id": 1, "replies": {"second": program(1), "checker": ""}}]
+    )
+    file = write_lines(tmp_path / "g.jsonl", [line])
+    assert command("score", file, "l2=cross", f"verifier=replay:{judge}", f"out={out}").exit_code == 0
+    assert [(row.objective, row.verdict) for row in rows(out)] == [(1, "confirmed"), (9, "disputed")]
+    example = json.loads(command("export", out, "--keep", "confirmed").stdout)
+    assert example["messages"][1]["content"] == program(1)
+
+
 def test_files_for_two_benchmarks_make_one_line_of_the_table(tmp_path, out):
     for name, reply in (("a", program(1)), ("b", program(9))):
         file = write_lines(tmp_path / f"{name}.jsonl", [problem(1) | {"id": name, "response": reply}])

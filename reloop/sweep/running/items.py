@@ -9,6 +9,7 @@ from typing import TypeVar
 from reloop.config.settings import Budget
 from reloop.errors import InfrastructureError, ReLoopError
 from reloop.method.loop import solve
+from reloop.method.problem import under_convention
 from reloop.method.story import Attempt, Step
 from reloop.models.settings import ModelSettings
 from reloop.store.row import Row
@@ -103,7 +104,9 @@ class ItemRunner:
         if settings.provider != "agent":
             model = reusing(replies, settings, self.grid.recorded(work) or self.hosts.model(settings))
         if settings.agent or model is None:
-            model = Agent(settings.agent or "", problem, model, work.repeat, steps)
+            model = Agent(
+                settings.agent or "", under_convention(problem, method.convention), model, work.repeat, steps
+            )
             # The agent is the whole of generation, and is asked with the statement alone.
             problem, method = replace(problem, prompt=problem.text), replace(method, generation="direct")
         try:
