@@ -20,9 +20,12 @@ from reloop.runner.solution import execution_of
 
 _MARGIN = 0.08
 """The share of the time kept back, so that a program can still print its incumbent."""
-_UNSEEN = re.compile(
-    rf"^\s*(?:import|from) ({'|'.join(MODELLING_LIBRARIES)}|scipy\.optimize)\b", re.MULTILINE
-)
+_IMPORT = re.compile(rf"^\s*(?:import|from) ({'|'.join(MODELLING_LIBRARIES)})\b", re.MULTILINE)
+_PARTLY_ADAPTED = {
+    r"scipy(\.| import )optimize": r"linprog|milp|minimize|differential_evolution",
+    r"(import|from) ortools": r"pywraplp|cp_model",
+}
+"""How a program imports such a library, and the parts of it whose solves are seen."""
 
 
 @dataclass
@@ -122,6 +125,10 @@ class Watcher:
 
     def _diagnosed(self, result: Execution, diagnosis: Diagnosis) -> Execution:
         status = "infeasible" if result.status == "infeasible" else diagnosis.status(self._options)
+        if status == "undecided" and result.status != "unbounded":
+            return replace(result, status="no_solution", evidence="The model is infeasible or unbounded.")
+        if status == "undecided":  # HiGHS cannot read the model, so its own solver's word stands
+            return replace(result, evidence="The model is unbounded.")
         if status == "timeout":
             evidence = "The model is infeasible or unbounded, and time ran out before that was settled."
             return replace(result, status=status, evidence=evidence)
@@ -137,13 +144,21 @@ class Watcher:
             return swallowed
         if ending:
             return ending
-        for module in _UNSEEN.findall(self.source):
-            if module not in self.adapted and not swallowed:
-                return refused("unsupported", f"ReLoop has no adapter for {module}, so it sees no solve")
+        if not swallowed and (unseen := self._unseen()):
+            return refused("unsupported", f"ReLoop has no adapter for {unseen}, so it sees no solve")
         evidence = "The program never asked its library to solve a model."
         if swallowed:
             evidence += f" It caught this exception and went on:\n{swallowed.evidence}"
         return Execution("no_solve", evidence=evidence)
+
+    def _unseen(self) -> str | None:
+        for module in _IMPORT.findall(self.source):
+            if module not in self.adapted:
+                return str(module)
+        for imports, parts in _PARTLY_ADAPTED.items():
+            if re.search(imports, self.source) and not re.search(parts, self.source):
+                return f"this part of a library (it has one for {parts.replace('|', ', ')})"
+        return None
 
     def _failure(self, error: BaseException) -> Execution:
         for explain in self.explainers:

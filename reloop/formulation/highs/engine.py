@@ -110,7 +110,7 @@ def _finished(matrix: Matrix, limits: Limits) -> Any:
     _load(highs, matrix if len(matrix.cost) else _with_idle_column(matrix))
     # The thread pool outlives a solve, and HiGHS refuses a run that asks for another size.
     highspy.Highs.resetGlobalScheduler(True)
-    highs.run()
+    super(highspy.Highs, highs).run()  # past the adapter, which would take it for a solve of the program
     return highs
 
 

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 _HERE = Path(__file__).parent
 NAMES = sorted({entry.stem for entry in _HERE.iterdir()} - {"__init__", "__pycache__", "call", "common"})
-_SOLVERS = ("coptpy", "gurobipy", "ortools", "pyscipopt")
-_UNUSED = {"pulp": _SOLVERS}
+_SOLVERS = ("coptpy", "gurobipy", "ortools")
+_UNUSED = {"pulp": (*_SOLVERS, "pyscipopt"), "cvxpy": _SOLVERS}
 """These libraries load every solver that is installed, though their adapters will use none of them."""
 
 

@@ -15,7 +15,7 @@ from reloop.formulation.unsupported import Unsupported
 if TYPE_CHECKING:
     from reloop.formulation import highs
 
-_USUAL_GAP = 1e-4
+USUAL_GAP = 1e-4
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class SolveOptions:
     @property
     def gap(self) -> float:
         """Half the tolerance, as a gap is a share of the solution and an error a share of the label."""
-        return min(self.tolerance / 2, _USUAL_GAP)
+        return min(self.tolerance / 2, USUAL_GAP)
 
     def limits(self, seconds: float | None = None, gap: float | None = None) -> "highs.Limits":
         """For HiGHS, with the time limit and the gap that the program set, if it did."""
@@ -77,7 +77,7 @@ class Diagnosis:
         try:
             status = highs.solve(feasibility, options.limits()).status
         except Unsupported:
-            return "timeout"
+            return "undecided"
         return {"infeasible": "infeasible", "optimal": "unbounded"}.get(status, "timeout")
 
     def explain(self, status: str, options: SolveOptions) -> str | None:

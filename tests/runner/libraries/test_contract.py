@@ -28,7 +28,7 @@ def runs(library):
     code = writing.code
     what_if = f"{code}print('Profit', best)\nstock = data['stock'] = [50, 18]\n{code}print('What if', best)"
     probes = {
-        "what_if": Probe(code=what_if),
+        "what_if": Probe(with_data({"rent": 0}), what_if),
         "tight": Probe(with_data(CLOSE)),
         "loose": Probe(with_data(knapsack(30, 5)), code.replace("pass  # settings", writing.loose)),
         "crash": Probe(code=code + "plan[9]"),
@@ -55,7 +55,7 @@ def test_a_solve_counts_once_though_it_runs_through_another_library(library):
 @every_library
 def test_the_formulation_is_the_one_written(library):
     formulation = runs(library)["base"].formulation
-    assert (formulation.maximise, formulation.constant) == (True, -10)
+    assert (formulation.maximise, formulation.constant) == (True, -10 * WRITINGS[library].has_constant)
     assert [(v.kind, v.lower, v.cost) for v in formulation.variables] == [
         ("integer", 0, 5),
         ("integer", 0, 4),
@@ -79,7 +79,7 @@ def test_each_part_has_its_name_and_line(library):
 @every_library
 def test_a_what_if_is_not_the_answer(library):
     result = runs(library)["what_if"]
-    assert (result.solves, result.counted, result.objective) == (2, 1, pytest.approx(OPTIMUM))
+    assert (result.solves, result.counted, result.objective) == (2, 1, pytest.approx(OPTIMUM + 10))
 
 
 @every_library
@@ -114,7 +114,7 @@ def test_an_infeasible_model_gets_an_iis(library):
     assert f"(line {writing.line('limit')}): " in result.evidence
 
 
-@every_library
+@pytest.mark.parametrize("library", [name for name in WRITINGS if name != "cp-sat"])  # which needs bounds
 def test_an_unbounded_model_gets_a_ray(library):
     result = execute(working("bubblewrap"), Job(WRITINGS[library].without("limit"), DATA)).base
     assert (result.status, result.objective) == ("unbounded", None)

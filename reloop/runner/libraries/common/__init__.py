@@ -1,12 +1,18 @@
 """What several adapters need to read a model."""
 
+import importlib.util
 import math
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
 
 from reloop.formulation import General, Kind, Lines, Row, Variable
+from reloop.formulation.unsupported import Unsupported
 
+GAP_NAMES = r"mip_?(rel_)?gap|ratio(gap)?|allowablefractiongap|limits.gap|mip.tolerances.mipgap"
+SECONDS_NAMES = r"time_?limit|tmlim|sec(onds)?|maximumseconds|max_(cpu|wall)_time|limits.time"
 _INFINITE = 1e20
 """Solvers take a bound of this size for none."""
 
@@ -59,3 +65,30 @@ def opaque(name: str, kind: str, columns: Iterable[int], contents: object, lines
 def named(name: str, letter: str, position: int, automatic: str = "") -> str:
     """What a program left unnamed is numbered as in gurobipy. `automatic` matches the library's own way."""
     return f"{letter}{position}" if re.fullmatch(f"({automatic})?", name) else name
+
+
+class Lacking(Unsupported):
+    """Nothing here can solve the model. The message is a whole sentence, with the remedy if there is one."""
+
+    def __str__(self) -> str:
+        return self.feature
+
+
+def require_scip(what: str) -> None:
+    if not importlib.util.find_spec("pyscipopt"):
+        raise Lacking(f"{what} needs SCIP: pip install pyscipopt beside ReLoop")
+
+
+def first_of(settings: Mapping[str, Any], names: str) -> float | None:
+    """A number that solvers each have their own name for. `names` is a pattern, in lower case."""
+    for name, value in settings.items():
+        if value is not None and re.fullmatch(names, str(name).lower()):
+            return float(value)
+    return None
+
+
+def sparse_terms(matrix: Any) -> list[dict[int, float]]:
+    """Those of each row of a SciPy matrix."""
+    rows = matrix.tocsr()
+    columns, factors = rows.indices.tolist(), rows.data.tolist()
+    return [summed(zip(columns[a:b], factors[a:b], strict=True)) for a, b in pairwise(rows.indptr.tolist())]

@@ -1,0 +1,92 @@
+"""Solves a Pyomo model that HiGHS cannot, with SCIP. Its optimum is global, where Ipopt's is local."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import pyomo.environ as pyo
+import pyscipopt
+from pyomo.core import expr
+
+from reloop.runner.hooks import silenced
+from reloop.runner.libraries.call import SolveOptions, SolverResult
+from reloop.runner.libraries.common import Lacking
+from reloop.runner.libraries.pyomo.capture import Reading
+from reloop.runner.libraries.pyscipopt import Scip, optimized
+
+scip: Any = pyscipopt
+_FUNCTIONS = {
+    **{name: getattr(scip, name) for name in ("exp", "log", "sqrt", "sin", "cos")},
+    "abs": abs,
+    "log10": lambda x: scip.log(x) / math.log(10),
+    "tan": lambda x: scip.sin(x) / scip.cos(x),
+}
+_FEASIBLE = 1e-8
+"""At SCIP's usual 1e-6, the objective is often wrong in its sixth digit."""
+_PATIENCE = 20_000
+"""Nodes without a better solution. On continuous variables without bounds, a proof may never come."""
+
+
+def solve(reading: Reading, options: SolveOptions, seconds: float, gap: float) -> SolverResult:
+    model, members = Scip(), []
+    model.hideOutput()
+    model.setParams({"limits/time": seconds, "limits/gap": gap, "numerics/feastol": _FEASIBLE})
+    for v in reading.formulation.variables:
+        lower, upper = (None if math.isinf(bound) else bound for bound in (v.lower, v.upper))
+        members.append(model.addVar(vtype="C" if v.kind == "continuous" else "I", lb=lower, ub=upper))
+    if not model.getNIntVars() + model.getNBinVars():
+        model.setParam("limits/stallnodes", _PATIENCE)
+    twins = {identity: members[column] for identity, column in reading.columns.items()}
+    _write(model, reading, twins)
+    with silenced():
+        result = optimized(model, members, options)
+    if model.getStatus() == "gaplimit" and gap <= options.gap:
+        return replace(result, gap=gap)
+    return result
+
+
+def _write(model: Any, reading: Reading, twins: dict[int, Any]) -> None:
+    for constraint in reading.constraints:
+        if constraint.lb is not None or constraint.ub is not None:
+            body = scip.Expr() + _translated(constraint.body, twins)
+            model.addCons(scip.ExprCons(body, lhs=constraint.lb, rhs=constraint.ub))
+    for part in reading.sets:
+        members, weights = zip(*part.get_items(), strict=True)
+        getattr(model, f"addConsSOS{part.level}")([twins[id(member)] for member in members], list(weights))
+    if reading.objective is not None:  # SCIP takes only a linear one
+        goal, level = _translated(reading.objective.expr, twins), model.addVar(lb=None)
+        model.addCons(level <= goal if reading.formulation.maximise else level >= goal)
+        model.setObjective(level, "maximize" if reading.formulation.maximise else "minimize")
+
+
+def _translated(node: Any, twins: dict[int, Any]) -> Any:
+    if id(node) in twins:
+        return twins[id(node)]
+    if not hasattr(node, "is_expression_type") or not node.is_expression_type():
+        return float(pyo.value(node))
+    if node.is_named_expression_type():
+        return _translated(node.expr, twins)
+    operands = [_translated(operand, twins) for operand in node.args]
+    if all(isinstance(operand, float) for operand in operands):
+        return float(pyo.value(node))
+    return _applied(node, operands)
+
+
+def _applied(node: Any, operands: list[Any]) -> Any:
+    if isinstance(node, expr.SumExpression):
+        is_polynomial = all(isinstance(operand, float | scip.Expr) for operand in operands)
+        return scip.quicksum(operands) if is_polynomial else sum(operands)
+    if isinstance(node, expr.ProductExpression):
+        return operands[0] * operands[1]
+    if isinstance(node, expr.DivisionExpression):
+        return operands[0] / operands[1]
+    if isinstance(node, expr.NegationExpression):
+        return -operands[0]
+    if isinstance(node, expr.PowExpression):
+        base, power = operands
+        if isinstance(power, float):
+            return base**power
+        return scip.exp(power * (math.log(base) if isinstance(base, float) else scip.log(base)))
+    if isinstance(node, expr.UnaryFunctionExpression) and node.getname() in _FUNCTIONS:
+        return _FUNCTIONS[node.getname()](operands[0])
+    raise Lacking(f"SCIP solves nonlinear Pyomo models here, and does not support {node.getname()}")

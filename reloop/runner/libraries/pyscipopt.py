@@ -1,0 +1,144 @@
+"""pyscipopt. SCIP solves the model, and its own default is to close the gap."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyscipopt
+
+from reloop.formulation import Formulation, General, Lines, Row
+from reloop.runner.hooks import wrap
+from reloop.runner.libraries.call import SolveCall, SolveOptions, SolverResult
+from reloop.runner.libraries.common import between, named, opaque, quadratic, summed, variable
+from reloop.runner.libraries.common.ledger import Ledger
+from reloop.runner.watch import Watcher
+
+Scip: Any = pyscipopt.Model
+"""The library's own class, whose solves are not seen."""
+_STATUSES = {
+    "gaplimit": "optimal",
+    "inforunbd": "infeasible_or_unbounded",
+    "timelimit": "time_limit",
+    "sollimit": "solution_limit",
+    "memlimit": "memory_limit",
+    **dict.fromkeys(("nodelimit", "totalnodelimit", "stallnodelimit"), "node_limit"),
+}
+
+
+def install(watcher: Watcher) -> None:
+    ledger = Ledger(watcher.origins, lambda model: (model.getNVars(False), model.getNConss(False)))
+    formulas: dict[int, Any] = {}
+    """SCIP does not show the formula of a nonlinear constraint again."""
+
+    class Model(Scip):  # type: ignore[misc]  # a subclass, as the library's type is immutable
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords)
+            if keywords.get("createscip", True):
+                self.hideOutput()
+
+    def add(original: Any, model: Any, cons: Any, *arguments: Any, **keywords: Any) -> Any:
+        made = original(model, cons, *arguments, **keywords)
+        if made.isNonlinear():
+            formulas[made.ptr()] = cons.expr
+        return made
+
+    def optimize(original: Any, model: Any) -> None:
+        watcher.observe(_Call(model, ledger, formulas, watcher))
+
+    wrap(Model, "addCons", add)
+    for name in ("optimize", "optimizeNogil", "solveConcurrent"):
+        wrap(Model, name, optimize)
+    builders = [name for name in dir(Model) if name.startswith(("addCons", "addMatrix", "addVar"))]
+    ledger.watch(Model, builders, ("setObjective",))
+    pyscipopt.Model = pyscipopt.scip.Model = Model  # type: ignore[misc]
+
+
+def optimized(model: Any, members: list[Any], options: SolveOptions) -> SolverResult:
+    own = model.getParam("limits/time")
+    model.setParam("limits/time", min(own, model.getSolvingTime() + options.seconds))
+    if options.seed and not model.getParam("randomization/randomseedshift"):
+        model.setParam("randomization/randomseedshift", options.seed)
+    try:
+        Scip.optimize(model)
+    finally:
+        model.setParam("limits/time", own)
+    result = SolverResult(_STATUSES.get(model.getStatus(), model.getStatus()), "scip")
+    if result.has_no_optimum or not model.getNSols():
+        return result
+    best = model.getBestSol()
+    return replace(
+        result,
+        objective=model.getSolObjVal(best),
+        bound=None if model.isInfinity(abs(model.getDualbound())) else model.getDualbound(),
+        values=[model.getSolVal(best, member) for member in members],
+        gap=0.0 if model.getStatus() == "optimal" else math.inf,
+    )
+
+
+@dataclass
+class _Call(SolveCall):
+    model: Any
+    ledger: Ledger
+    formulas: dict[int, Any]
+    watcher: Watcher
+
+    def __post_init__(self) -> None:
+        self.members = sorted(self.model.getVars(), key=lambda member: member.getIndex())
+        self.columns = {member.getIndex(): column for column, member in enumerate(self.members)}
+
+    def solve(self, options: SolveOptions) -> SolverResult:
+        return optimized(self.model, self.members, options)
+
+    def capture(self) -> Formulation:
+        model, (of_columns, of_constraints) = self.model, self.ledger.lines(self.model)
+        variables, parts = [], []
+        for column, (v, lines) in enumerate(zip(self.members, of_columns, strict=True)):
+            # An unnamed variable is called x1, x2 and so on, as many programs name theirs too.
+            whole = v.vtype() in ("BINARY", "INTEGER")
+            name = named(v.name, "C", column)
+            variables.append(variable(name, whole, v.getLbOriginal(), v.getUbOriginal(), v.getObj(), lines))
+        for position, constraint in enumerate(model.getConss(False)):
+            name = named(constraint.name, "R", position, f"c{position + 1}")
+            parts += self._parts(constraint, name, of_constraints[position])
+        return Formulation(
+            tuple(variables),
+            tuple(part for part in parts if isinstance(part, Row)),
+            model.getObjectiveSense() == "maximize",
+            model.getObjoffset(),
+            tuple(part for part in parts if isinstance(part, General)),
+            objective_line=self.watcher.origins.objective_line,
+        )
+
+    def _parts(self, constraint: Any, name: str, lines: Lines) -> Iterator[Row | General]:
+        model, kind = self.model, constraint.getConshdlrName().lower()
+        members = model.getConsVars(constraint) or []
+        columns = [self.columns[v.getIndex()] for v in members if v.getIndex() in self.columns]
+        is_plain = len(columns) == len(members)  # SCIP's negation of a variable has no column
+        if kind == "linear" and is_plain:
+            terms = summed(zip(columns, model.getConsVals(constraint) or [], strict=True))
+            yield from between(name, terms, model.getLhs(constraint), model.getRhs(constraint), lines)
+        elif kind == "nonlinear":
+            yield from self._nonlinear(constraint, name, columns, lines)
+        elif kind == "indicator" and is_plain:  # its row is a linear constraint, with this slack
+            yield General(name, kind, (columns[0],), (1.0,), Row("", {columns[1]: 1.0}, "<=", 0.0), lines)
+        elif kind in ("sos1", "sos2"):
+            yield General(name, kind, tuple(columns), lines=lines)
+        else:
+            yield opaque(name, f"SCIP's {kind}", columns, columns, lines)
+
+    def _nonlinear(self, constraint: Any, name: str, columns: list[int], lines: Lines) -> Iterator[General]:
+        formula = self.formulas.get(constraint.ptr())
+        limits = self.model.getLhs(constraint), self.model.getRhs(constraint)
+        if not isinstance(formula, pyscipopt.Expr) or formula.degree() > 2:
+            yield opaque(name, "nonlinear", columns, (formula, limits), lines)
+            return
+        linear, products = [], []
+        for term, weight in formula.terms.items():
+            factors = [self.columns[member.getIndex()] for member in term.vartuple]
+            if len(factors) == 2:
+                products.append((factors[0], factors[1], weight))
+            elif factors:
+                linear.append((factors[0], weight))
+        for row in between(name, summed(linear), *limits, lines):
+            yield quadratic(products, row)

@@ -1,0 +1,192 @@
+"""`linprog` and `milp`, and the searches that take a function. SciPy solves each as it is asked to."""
+
+import contextlib
+import inspect
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import scipy.optimize as optimize
+from scipy import sparse
+
+from reloop.formulation import Formulation, General, Kind, Lines, Row, Variable
+from reloop.runner.hooks import wrap
+from reloop.runner.libraries.call import SolveCall, SolveOptions, SolverResult
+from reloop.runner.libraries.common import between, sparse_terms, variable
+from reloop.runner.libraries.scipy.sense import negates_result
+from reloop.runner.origins import FILENAME, current_lines
+from reloop.runner.watch import Watcher
+
+_STATUSES = {0: "optimal", 1: "time_limit", 2: "infeasible", 3: "unbounded"}
+_SEMI: dict[int, Kind] = {2: "semicontinuous", 3: "semiinteger"}
+_SEARCHES = ("minimize", "minimize_scalar", "differential_evolution")
+
+
+def install(watcher: Watcher) -> None:
+    made: dict[int, tuple[Any, Lines]] = {}
+
+    def new_constraint(original: Any, constraint: Any, *arguments: Any, **keywords: Any) -> None:
+        original(constraint, *arguments, **keywords)
+        if watcher.origins.wanted:
+            made[id(constraint)] = constraint, current_lines()
+
+    def solve(kind: type[_Call], original: Any, *arguments: Any, **keywords: Any) -> Any:
+        if sys._getframe(2).f_code.co_filename != FILENAME:  # another library is fitting something
+            return original(*arguments, **keywords)
+        given = inspect.signature(original).bind(*arguments, **keywords)
+        lines = current_lines() if watcher.origins.wanted else ()
+        call = kind(original, given, negates_result(watcher.source), lines, made)
+        watcher.observe(call)
+        return call.returned
+
+    wrap(optimize.LinearConstraint, "__init__", new_constraint)
+    for name in ("linprog", "milp", *_SEARCHES):
+        wrap(optimize, name, partial(solve, _Search if name in _SEARCHES else _Linear))
+
+
+@dataclass
+class _Call(SolveCall):
+    original: Any
+    given: inspect.BoundArguments
+    maximise: bool
+    lines: Lines
+    made: dict[int, tuple[Any, Lines]]
+    """The lines that made each `LinearConstraint`."""
+    returned: Any = None
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.maximise else 1
+
+    def _variables(self, costs: Any, lower: Any, upper: Any) -> Iterator[Variable]:
+        kinds = self.given.arguments.get("integrality")
+        columns = np.broadcast_arrays(costs, lower, upper, 0 if kinds is None else kinds)
+        for column, (cost, least, most, kind) in enumerate(zip(*columns, strict=True)):
+            read = variable(f"x[{column}]", kind == 1, least, most, self.sign * cost, self.lines)
+            yield read._replace(kind=_SEMI.get(int(kind), read.kind))
+
+    def _rows(self, name: str, matrix: Any, lower: Any, upper: Any, lines: Lines) -> Iterator[Row]:
+        terms = sparse_terms(sparse.csr_matrix(matrix if sparse.issparse(matrix) else np.atleast_2d(matrix)))
+        least, most = (np.broadcast_to(np.ravel(side).astype(float), len(terms)) for side in (lower, upper))
+        for position, row in enumerate(terms):
+            yield from between(f"{name}[{position}]", row, least[position], most[position], lines)
+
+    def _rows_of(self, constraint: Any, number: int) -> Iterator[Row]:
+        lines = self.made.get(id(constraint), (None, self.lines))[1]
+        return self._rows(f"constraints_{number}", constraint.A, constraint.lb, constraint.ub, lines)
+
+    def _completed(self, formulation: Formulation) -> Formulation:
+        return replace(formulation, maximise=self.maximise, objective_line=next(iter(self.lines), None))
+
+
+def _bounds(bounds: Any, default: tuple[float, float]) -> tuple[Any, Any]:
+    if isinstance(bounds, optimize.Bounds):
+        return bounds.lb, bounds.ub
+    pairs = np.array(default if bounds is None or not len(bounds) else bounds, dtype=float).reshape(-1, 2)
+    return np.where(np.isnan(pairs), [-math.inf, math.inf], pairs).T  # type: ignore[return-value]
+
+
+class _Linear(_Call):
+    @property
+    def _by_highs(self) -> bool:
+        return str(self.given.arguments.get("method", "highs")).lower().startswith("highs")
+
+    def capture(self) -> Formulation:
+        given, rows = self.given.arguments, []
+        bounds = given.get("bounds")
+        if self.original.__name__ == "milp":
+            bounds = optimize.Bounds(*bounds) if isinstance(bounds, tuple | list) else bounds
+            for number, constraint in enumerate(_constraints(given.get("constraints"))):
+                rows += self._rows_of(constraint, number)
+        if np.size(given.get("b_ub", ())) and given.get("A_ub") is not None:
+            rows += self._rows("A_ub", given["A_ub"], -math.inf, given["b_ub"], self.lines)
+        if np.size(given.get("b_eq", ())) and given.get("A_eq") is not None:
+            rows += self._rows("A_eq", given["A_eq"], given["b_eq"], given["b_eq"], self.lines)
+        variables = list(self._variables(np.ravel(given["c"]), *_bounds(bounds, (0, math.inf))))
+        if not self._by_highs:  # the older methods ignore integrality
+            variables = [member._replace(kind="continuous") for member in variables]
+        return self._completed(Formulation(tuple(variables), tuple(rows)))
+
+    def solve(self, options: SolveOptions) -> SolverResult:
+        given = self.given.arguments
+        if self._by_highs:
+            own = given.get("options") or {}
+            seconds = min(own.get("time_limit") or math.inf, options.seconds)
+            given["options"] = {"mip_rel_gap": options.gap, **own, "time_limit": seconds, "disp": False}
+        found = self.returned = self.original(*self.given.args, **self.given.kwargs)
+        undecided = "infeasible_or_unbounded" if "unbounded or infeasible" in found.message else "numeric"
+        result = SolverResult(_STATUSES.get(found.status, undecided), "highs" if self._by_highs else "scipy")
+        is_mixed = self._by_highs and np.any(given.get("integrality"))
+        if found.x is None or not (found.status == 0 or (found.status == 1 and is_mixed)):
+            return result
+        bound = found.get("mip_dual_bound") if is_mixed else found.fun
+        bound = None if bound is None else self.sign * bound
+        return replace(
+            result, objective=self.sign * found.fun, bound=bound, values=found.x.tolist(), gap=math.inf
+        )
+
+
+def _constraints(given: Any) -> list[Any]:
+    """In each form that `milp` takes: one or several, each a `LinearConstraint` or its arguments."""
+    if given is None:
+        return []
+    if isinstance(given, optimize.LinearConstraint):
+        return [given]
+    if len(given) == 3 and not any(isinstance(part, optimize.LinearConstraint) for part in given):
+        with contextlib.suppress(TypeError, ValueError):
+            return [optimize.LinearConstraint(*given)]
+    return [c if isinstance(c, optimize.LinearConstraint) else optimize.LinearConstraint(*c) for c in given]
+
+
+class _Search(_Call):
+    """Its functions are known only by their values at two points."""
+
+    @cached_property
+    def _members(self) -> tuple[Variable, ...]:
+        given = self.given.arguments
+        lower, upper = _bounds(given.get("bounds"), (-math.inf, math.inf))
+        count = np.size(lower if given.get("x0") is None else given["x0"])
+        return tuple(self._variables(np.zeros(count), lower, upper))
+
+    def variables(self) -> Sequence[Variable]:
+        return self._members
+
+    def capture(self) -> Formulation:
+        given, rows, general = self.given.arguments, [], []
+        constraints = given.get("constraints") or []
+        for number, part in enumerate(
+            constraints if isinstance(constraints, list | tuple) else [constraints]
+        ):
+            name = f"constraints_{number}"
+            if isinstance(part, optimize.LinearConstraint):
+                rows += self._rows_of(part, number)
+            elif isinstance(part, dict):
+                general.append(self._sampled(name, part["fun"], part.get("args", ()), part["type"] == "eq"))
+            else:
+                general.append(self._sampled(name, part.fun, (), *np.ravel(part.lb), *np.ravel(part.ub)))
+        objective = self._sampled("", given.get("fun") or given["func"], given.get("args", ()))
+        formulation = Formulation(self._members, tuple(rows), general=tuple(general))
+        return self._completed(replace(formulation, objective_parts=(objective,)))
+
+    def _sampled(self, name: str, function: Any, arguments: Any, *more: float) -> General:
+        numbers = [float(number) for number in more]
+        lower, upper = [v.lower for v in self._members], [v.upper for v in self._members]
+        arguments = arguments if isinstance(arguments, tuple | list) else (arguments,)
+        for scale in (0.37, 1370.0):
+            point = np.clip(scale * np.sqrt(np.arange(len(lower)) + 2), lower, upper)
+            point = point[0] if self.original.__name__ == "minimize_scalar" else point
+            # The program never asked for this point, so a failure there is not its failure.
+            with contextlib.suppress(Exception), np.errstate(all="ignore"):
+                numbers += np.nan_to_num(np.hstack([function(point, *arguments)]).astype(float)).tolist()
+        return General(name, "nonlinear", tuple(range(len(lower))), tuple(numbers), None, self.lines)
+
+    def solve(self, options: SolveOptions) -> SolverResult:
+        found = self.returned = self.original(*self.given.args, **self.given.kwargs)
+        if not found.success:
+            return SolverResult(str(found.message).rstrip("."), "scipy")
+        objective = self.sign * float(np.ravel(found.fun)[0])
+        return SolverResult("local_optimum", "scipy", objective, None, np.ravel(found.x).tolist())
