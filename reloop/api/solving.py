@@ -33,7 +33,7 @@ async def workbench(problem: Problem, config: SingleConfig) -> AsyncIterator[Wor
         raise InputError("reading a problem takes a model: pass model=NAME, such as model=claude-opus-4-6")
     for settings in named:
         check_ready(settings)
-    sandbox = LocalSandbox(select(config.sandbox))
+    sandbox = LocalSandbox(select(config.sandbox, library=config.method.library))
     async with AsyncExitStack() as stack:
         models = [await stack.enter_async_context(open_model(settings, config.cache)) for settings in named]
         if isinstance(models[0], Replay) and len(models[0].ids) == 1:

@@ -30,7 +30,7 @@ async def verified(
     if problem is None:
         if config.model or config.verifier:
             raise InputError("a model is only used to read the problem's text: pass --problem too")
-        sandbox = LocalSandbox(select(config.sandbox))
+        sandbox = LocalSandbox(select(config.sandbox, library=config.method.library))
         result = await _tested(await _run(job, sandbox), checks, config.method, sandbox, "")
         return await judged(result, job, witnesses, sandbox, config.method.convention)
     async with workbench(problem, config) as bench:

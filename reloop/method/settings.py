@@ -5,6 +5,8 @@ from typing import Literal
 
 from reloop.method.plugins import load
 
+Library = Literal["gurobipy", "pulp", "pyomo", "ortools", "coptpy", "pyscipopt", "scipy", "cvxpy", "highspy"]
+
 
 @dataclass(frozen=True)
 class Template:
@@ -68,6 +70,8 @@ class Method:
     """Your own method, named likewise. It writes the first program in place of `generation`."""
     convention: Literal["none", "whole", "fractional"] = "none"
     """How quantities are taken where the text does not say. Every prompt then states it."""
+    library: Library = "gurobipy"
+    """The modelling library that the prompts ask for. A program in another is run all the same."""
 
     @property
     def plugins(self) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from reloop.sandbox.source import runner_digest
 from reloop.terminal import notice
 
 _TRIAL = "import gurobipy as gp\nm = gp.Model()\nm.addVar(lb=1, obj=1)\nm.optimize()\n"
+_TRIAL_WITHOUT_GUROBI = "import pulp\nm = pulp.LpProblem()\nm += pulp.LpVariable('x', 1)\nm.solve()\n"
 _NO_ISOLATION = "limits and a clean environment, but no isolation from your files or network"
 SAFEST_FIRST: tuple[Kind, ...] = ("docker", "bubblewrap")
 FASTEST_FIRST: tuple[Kind, ...] = ("bubblewrap", "docker")
@@ -29,42 +30,56 @@ class LicenceError(SetupError):
 
 
 def select(
-    settings: SandboxSettings, *, bundled: bool = False, order: tuple[Kind, ...] = SAFEST_FIRST
+    settings: SandboxSettings,
+    *,
+    bundled: bool = False,
+    order: tuple[Kind, ...] = SAFEST_FIRST,
+    library: str = "gurobipy",
 ) -> SandboxSettings:
-    """Settle `auto` and prove the sandbox with a solve. Only `bundled` programs may fall back to none."""
+    """Settle `auto` and prove the sandbox with a solve. Only `bundled` programs may fall back to none.
+
+    Gurobi and its licence are tried only where programs are to be written in `library="gurobipy"`.
+    """
     if sys.platform == "win32":
         raise SetupError("ReLoop's sandboxes need Linux or macOS: on Windows, use WSL")
     read_licence(settings)  # an unreadable one is no reason to try another kind
+    _require(library, settings)
+    trial = _TRIAL if library == "gurobipy" else _TRIAL_WITHOUT_GUROBI
     if settings.kind != "auto":
-        _check_once(settings)
-        notice(f"Sandbox: {_described(settings)}")
+        _check_once(settings, trial)
+        notice(f"Sandbox: {_described(settings, trial)}")
         return settings
     reasons = []
     for kind in order:
         candidate = replace(settings, kind=kind)
         try:
-            _check_once(candidate)
+            _check_once(candidate, trial)
         except LicenceError:
             raise
         except SetupError as error:
             reasons.append(f"\n  {error}")
         else:
-            notice(f"Sandbox: {_described(candidate)}{''.join(reasons)}")
+            notice(f"Sandbox: {_described(candidate, trial)}{''.join(reasons)}")
             return candidate
     if bundled:
         notice(f"No isolating sandbox works, so the bundled programs run without one.{''.join(reasons)}")
-        return select(replace(settings, kind="process"))
+        return select(replace(settings, kind="process"), library=library)
     raise SetupError(
         f"no sandbox can isolate the code here.{''.join(reasons)}\n"
         f"Install Docker or bubblewrap, or pass sandbox=process to run it with {_NO_ISOLATION}."
     )
 
 
-def _described(settings: SandboxSettings) -> str:
+def _require(library: str, settings: SandboxSettings) -> None:
+    if library not in installed() and not any(name.lower().startswith(library) for name in settings.packages):
+        raise SetupError(f"{library} is not installed: pip install {library}, or pass method.library=pulp")
+
+
+def _described(settings: SandboxSettings, trial: str) -> str:
     if settings.kind == "process":
         return f"process ({_NO_ISOLATION})"
     if settings.kind == "bubblewrap" and (
-        reason := bubblewrap.why_not_warm(_for_trial(settings), Job(_TRIAL))
+        reason := bubblewrap.why_not_warm(_for_trial(settings), Job(trial))
     ):
         return f"bubblewrap (a new one for each call, as a warm one does not start: {reason})"
     return settings.kind
@@ -74,26 +89,27 @@ def _for_trial(settings: SandboxSettings) -> SandboxSettings:
     return replace(settings, timeout=60.0)
 
 
-def _check_once(settings: SandboxSettings) -> None:
+def _check_once(settings: SandboxSettings, code: str) -> None:
     """One trial solve in a process is enough. Later calls only see that the sandbox is still there."""
-    trial = (_for_trial(settings), read_licence(settings), shutil.which("bwrap"))
+    trial = (_for_trial(settings), read_licence(settings), shutil.which("bwrap"), code)
     if trial in _proven:
         with contextlib.suppress(SetupError):  # `check` then words it
             prepare(settings)
             return
-    check(settings)
+    check(settings, code)
     _proven.add(trial)
 
 
-def check(settings: SandboxSettings) -> None:
+def check(settings: SandboxSettings, code: str = _TRIAL) -> None:
     """Raise `SetupError` unless this kind of sandbox solves a small model."""
     try:
         prepare(settings)
-        trial = execute(_for_trial(settings), Job(_TRIAL)).base
+        trial = execute(_for_trial(settings), Job(code)).base
     except (InfrastructureError, SetupError) as error:
         if getattr(error, "status", None) == "licence":
             raise LicenceError(
                 f"{error}\nA licence tied to one machine fails in a sandbox; WLS needs sandbox.network=true."
+                " With method.library=pulp, nothing needs Gurobi."
             ) from error
         raise SetupError(f"{settings.kind} does not work: {error}") from error
     if trial.objective != 1:

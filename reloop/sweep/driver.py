@@ -75,7 +75,9 @@ def refuse_lost_results(out: str) -> None:
 
 
 def choose_sandbox(grid: Grid) -> SandboxSettings:
-    return sandbox.select(grid.config.sandbox, bundled=grid.config.demo)
+    libraries = [point.method.library for point in grid.config.grid]
+    library = "gurobipy" if "gurobipy" in libraries else libraries[0]
+    return sandbox.select(grid.config.sandbox, bundled=grid.config.demo, library=library)
 
 
 def _ready_for(grid: Grid, work: Sequence[Work]) -> SandboxSettings:

@@ -6,6 +6,7 @@ from reloop.method.generation.files import about_files
 from reloop.method.program import Program
 from reloop.method.program.sketch import sketch
 from reloop.method.replies import NoProgram, find_object, find_program
+from reloop.method.settings import Library, Method
 from reloop.method.stage import Stage, fill
 from reloop.method.workbench import Workbench
 
@@ -26,7 +27,7 @@ $problem
 Reply with the object in one ```json block."""
 
 _DIRECT = """\
-Solve this optimization problem with a Python program that uses gurobipy.
+Solve this optimization problem with a Python program that uses $library.
 
 # Problem
 $problem
@@ -36,7 +37,7 @@ $numbers
 $rules"""
 
 _GENERATE = """\
-Model this optimization problem and solve it with gurobipy.
+Model this optimization problem and solve it with $library.
 
 # Problem
 $problem
@@ -71,10 +72,26 @@ that is reversed, wrongly indexed, missing or not asked for. Do not get round th
 the problem's numbers or dropping one of its requirements."""
 
 _RULES = """\
-Build one model, give its variables and constraints names, and call `optimize()`. Read no files and use \
-no network.
+$rule Read no files and use no network.
 If there is a solution, print its value on a line of its own, as `objective: NUMBER`.
 End your reply with the complete program in one ```python block."""
+
+_NAMED = "Build one model, give its variables and constraints names, and "
+_LIBRARIES: dict[Library, tuple[str, str]] = {
+    "gurobipy": ("gurobipy", _NAMED + "call `optimize()`."),
+    "pulp": ("PuLP", _NAMED + "call `solve()`."),
+    "pyomo": ("Pyomo", _NAMED + 'solve it with `SolverFactory("highs")`.'),
+    "ortools": ("OR-Tools' pywraplp", _NAMED + 'call `Solve()` on a `Solver.CreateSolver("SCIP")`.'),
+    "coptpy": ("coptpy", _NAMED + "call `solve()`."),
+    "pyscipopt": ("PySCIPOpt", _NAMED + "call `optimize()`."),
+    "highspy": ("highspy", _NAMED + "call `minimize()` or `maximize()`."),
+    "cvxpy": ("CVXPY", "Build one problem, give its variables names, and call `solve()`."),
+    "scipy": (
+        "SciPy",
+        "Make one call of `scipy.optimize.milp`, with a `LinearConstraint` for each kind of constraint. "
+        "It minimizes, so for a maximum negate the costs and print `-result.fun`.",
+    ),
+}
 
 _WITH_DATA = """\
 A dict named `data` exists before the program starts. Read every number of the problem from it. Do not \
@@ -135,17 +152,23 @@ async def ask_for_program(
 ) -> str | NoProgram:
     """Set the task in the prompt of `frame`, or in a tuned model's own format."""
     template, numbers = bench.method.template, about_numbers(data)
-    rules, files = _RULES, bench.problem.files
+    library, rule = about_library(bench.method)
+    rules, files = fill(_RULES, rule=rule), bench.problem.files
     if files:
         numbers = about_files(files) if data is None else f"{numbers}\n{about_files(files)}"
         rules = rules.replace("Read no files", "Read no other files")
     if not (template and _is_native(bench)):
         return await bench.send(
-            stage, fill(frame.prompt, problem=task, numbers=numbers, rules=rules), "", sample
+            stage, fill(frame.prompt, problem=task, numbers=numbers, rules=rules, library=library), "", sample
         )
     if (data is not None or files) and not bench.problem.prompt:
         task = f"{task}\n\n{numbers}"
     return await bench.send(stage, template.user.replace("{problem}", task), template.system, sample)
+
+
+def about_library(method: Method) -> tuple[str, str]:
+    """What a prompt calls the library to write in, and the sentence on how to build and solve with it."""
+    return _LIBRARIES[method.library]
 
 
 def first_stage(bench: Workbench) -> Stage[str | NoProgram]:

@@ -86,14 +86,16 @@ class _Call(SolveCall):
                 member.save_value(value)
 
     def _formulation(self, lines: dict[int, Lines]) -> Formulation:
-        rows, general = [], []
+        rows: list[Row] = []
+        general: list[General] = []
         for constraint in self.problem.constraints:
             name, made = getattr(constraint, "label", None) or "", lines.get(id(constraint), ())
             if type(constraint) in _SENSES and constraint.expr.is_affine():
                 rows += self._rows(constraint, name, made, len(rows))
             else:
                 general.append(self._opaque(constraint, name, made))
-        objective, costs, constant, parts = self.problem.objective, {}, 0.0, []
+        objective, constant, parts = self.problem.objective, 0.0, []
+        costs: dict[int, float] = {}
         if objective.expr.is_affine():
             ((costs, constant),) = self._affine(objective.expr)
         else:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyscipopt
 
-from reloop.formulation import Formulation, General, Lines, Row
+from reloop.formulation import Formulation, General, Lines, Row, Variable
 from reloop.runner.hooks import wrap
 from reloop.runner.libraries.call import SolveCall, SolveOptions, SolverResult
 from reloop.runner.libraries.common import between, named, opaque, quadratic, summed, variable
@@ -51,7 +51,7 @@ def install(watcher: Watcher) -> None:
         wrap(Model, name, optimize)
     builders = [name for name in dir(Model) if name.startswith(("addCons", "addMatrix", "addVar"))]
     ledger.watch(Model, builders, ("setObjective",))
-    pyscipopt.Model = pyscipopt.scip.Model = Model  # type: ignore[misc]
+    pyscipopt.Model = pyscipopt.scip.Model = Model
 
 
 def optimized(model: Any, members: list[Any], options: SolveOptions) -> SolverResult:
@@ -92,7 +92,8 @@ class _Call(SolveCall):
 
     def capture(self) -> Formulation:
         model, (of_columns, of_constraints) = self.model, self.ledger.lines(self.model)
-        variables, parts = [], []
+        variables: list[Variable] = []
+        parts: list[Row | General] = []
         for column, (v, lines) in enumerate(zip(self.members, of_columns, strict=True)):
             # An unnamed variable is called x1, x2 and so on, as many programs name theirs too.
             whole = v.vtype() in ("BINARY", "INTEGER")

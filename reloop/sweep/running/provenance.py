@@ -7,11 +7,12 @@ from importlib.metadata import version
 from typing import Any
 
 from reloop import sandbox
+from reloop.sandbox.packages import installed
 from reloop.sandbox.settings import SandboxSettings
 from reloop.sweep.planning.fingerprint import prompts_digest
 from reloop.sweep.planning.grid import Grid
 
-_PACKAGES = ("reloop", "ray", "gurobipy", "highspy", "anthropic", "openai", "pyarrow")
+_PACKAGES = ("reloop", "ray", "anthropic", "openai", "pyarrow")
 
 
 def new_run_id() -> str:
@@ -28,7 +29,7 @@ def run_record(run_id: str, grid: Grid, settings: SandboxSettings) -> dict[str, 
         "benchmark_sha256": {name: benchmark.sha256 for name, benchmark in grid.benchmarks.items()},
         "prompts_digest": prompts_digest(),
         "python": platform.python_version(),
-        "packages": {name: version(name) for name in _PACKAGES},
+        "packages": {name: version(name) for name in _PACKAGES} | installed(),
         "sandbox": {
             "kind": settings.kind,
             **sandbox.identity(settings),

@@ -8,9 +8,8 @@ from importlib import import_module
 from typing import Any
 
 import pyomo.environ as pyo
-from pyomo.common.collections import Bunch
 from pyomo.core.base.block import BlockData
-from pyomo.opt import Solution, SolverResults, SolverStatus, TerminationCondition
+from pyomo.core.base.PyomoModel import ModelSolutions
 
 from reloop.formulation import Formulation, Lines, highs
 from reloop.formulation.unsupported import Unsupported
@@ -20,6 +19,7 @@ from reloop.runner.job import Execution
 from reloop.runner.libraries.call import SolveCall, SolveOptions, SolverResult, result_of
 from reloop.runner.libraries.common import GAP_NAMES, SECONDS_NAMES, Lacking, first_of, require_scip
 from reloop.runner.libraries.pyomo.capture import Reading
+from reloop.runner.libraries.pyomo.solver import Solver, load_from, results_of
 from reloop.runner.origins import current_lines
 from reloop.runner.watch import Watcher
 
@@ -28,14 +28,6 @@ _EXECUTABLES = ("bonmin", "couenne", "knitro", "knitroampl", "minos", "snopt", "
 _LINEAR_ONLY = ("glpk", "cbc", "appsi_cbc", "clp")
 _CONTINUOUS_ONLY = ("ipopt", "appsi_ipopt", "ipopt_v2", "cyipopt", "minos", "snopt", "conopt", "clp")
 _UNREAD = ("Disjunction", "LogicalConstraint", "Complementarity")
-_ENDINGS = {
-    "optimal": (SolverStatus.ok, TerminationCondition.optimal),
-    "node_limit": (SolverStatus.ok, TerminationCondition.optimal),  # as Ipopt says of an unproven optimum
-    "infeasible": (SolverStatus.warning, TerminationCondition.infeasible),
-    "unbounded": (SolverStatus.warning, TerminationCondition.unbounded),
-    "infeasible_or_unbounded": (SolverStatus.warning, TerminationCondition.infeasibleOrUnbounded),
-    "time_limit": (SolverStatus.aborted, TerminationCondition.maxTimeLimit),
-}
 
 
 def install(watcher: Watcher) -> None:
@@ -68,7 +60,7 @@ def install(watcher: Watcher) -> None:
     def create(original: Any, factory: Any, name: Any = None, **keywords: Any) -> Any:
         if name is None or not (name in factory or name in _EXECUTABLES):
             return original(factory, name, **keywords)
-        return _Solver(name, keywords.get("options") or {}, solve)
+        return Solver(name, keywords.get("options") or {}, solve)
 
     def explain(error: BaseException) -> Execution | None:
         if isinstance(error, KeyError) and calls and calls[0].lacks_duals:
@@ -79,6 +71,7 @@ def install(watcher: Watcher) -> None:
 
     watcher.explainers.append(explain)
     wrap(type(pyo.SolverFactory), "__call__", create)
+    wrap(ModelSolutions, "load_from", load_from)
     if watcher.origins.wanted:
         wrap(BlockData, "add_component", declare)
         wrap(pyo.ConstraintList, "add", add)
@@ -93,47 +86,6 @@ def _require_readable(model: Any) -> None:
     for kind in model.collect_ctypes(active=True):
         if kind.__name__ in _UNREAD and any(True for _ in model.component_data_objects(kind, active=True)):
             raise Lacking(f"no solver here takes Pyomo's {kind.__name__} before a transformation")
-
-
-class _Solver:
-    """What programs use of the solvers that `SolverFactory` makes."""
-
-    def __init__(self, name: str, options: dict[str, Any], solve: Callable[..., Any]) -> None:
-        self.name, self.options, self.config, self._solve = name, Bunch(**options), Bunch(), solve
-        self.highs_options = self.gurobi_options = self.options
-        self._model = None
-
-    def __enter__(self) -> "_Solver":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
-    def available(self, exception_flag: bool = True) -> bool:
-        return True
-
-    license_is_valid = warm_start_capable = available
-
-    def set_options(self, text: str | dict[str, Any]) -> None:
-        self.options.update(_parsed(text) if isinstance(text, str) else text)
-
-    def set_instance(self, model: Any, **_: Any) -> None:
-        self._model = model
-
-    def _keep_up(self, *_: Any, **__: Any) -> None:
-        """Each solve reads the model anew, and loads its solution."""
-
-    add_constraint = remove_constraint = add_var = update_var = set_objective = _keep_up
-    load_vars = load_duals = set_executable = _keep_up
-
-    def solve(self, model: Any = None, **keywords: Any) -> Any:
-        own = {**_parsed(keywords.get("options_string", "")), **(keywords.get("options") or {})}
-        settings = {**self.config, **self.options, **keywords, **own}
-        return self._solve(self._model if model is None else model, self.name, settings)
-
-
-def _parsed(options: str) -> dict[str, str]:
-    return dict(option.partition("=")[::2] for option in options.split())
 
 
 @dataclass
@@ -176,7 +128,7 @@ class _Call(SolveCall):
             if result.solver == "scip" and self.reading.objective is not None:
                 exact = pyo.value(self.reading.objective, exception=False)  # SCIP's is within a tolerance
                 result = replace(result, objective=exact if isinstance(exact, float) else result.objective)
-        self.results = _results(result, self.formulation)
+        self.results = results_of(result, self.formulation)
         return result
 
     def _hand_back_duals(self, solution: highs.Solution) -> None:
@@ -189,19 +141,3 @@ class _Call(SolveCall):
                 duals[constraint] = duals.get(constraint, 0.0) + dual
         if isinstance(costs, pyo.Suffix) and costs.import_enabled():
             costs.update(zip(self.reading.members, solution.reduced_costs.tolist(), strict=True))
-
-
-def _results(result: SolverResult, formulation: Formulation) -> Any:
-    results = SolverResults()
-    solver, problem = results.solver, results.problem
-    stopped = (SolverStatus.warning, TerminationCondition.other)
-    solver.status, solver.termination_condition = _ENDINGS.get(result.status, stopped)
-    solver.name, solver.message, solver.termination_message = result.solver, result.status, result.status
-    solver.time = solver.wallclock_time = solver.user_time = 0.0  # output stays the same from run to run
-    problem.number_of_variables = len(formulation.variables)
-    problem.number_of_constraints = len(formulation.constraints)
-    if result.objective is not None:
-        ends = result.objective, result.objective if result.bound is None else result.bound
-        problem.lower_bound, problem.upper_bound = min(ends), max(ends)
-        results.solution.insert(Solution())
-    return results

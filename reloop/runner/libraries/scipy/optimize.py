@@ -96,7 +96,8 @@ class _Linear(_Call):
         return str(self.given.arguments.get("method", "highs")).lower().startswith("highs")
 
     def capture(self) -> Formulation:
-        given, rows = self.given.arguments, []
+        given = self.given.arguments
+        rows: list[Row] = []
         bounds = given.get("bounds")
         if self.original.__name__ == "milp":
             bounds = optimize.Bounds(*bounds) if isinstance(bounds, tuple | list) else bounds
@@ -156,7 +157,8 @@ class _Search(_Call):
         return self._members
 
     def capture(self) -> Formulation:
-        given, rows, general = self.given.arguments, [], []
+        given, general = self.given.arguments, []
+        rows: list[Row] = []
         constraints = given.get("constraints") or []
         for number, part in enumerate(
             constraints if isinstance(constraints, list | tuple) else [constraints]

@@ -1,0 +1,48 @@
+"""`method.library`, and the whole method without Gurobi."""
+
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+
+from reloop.errors import SetupError
+from reloop.method.generation import about_library
+from reloop.method.settings import Library, Method
+from reloop.runner import libraries
+from reloop.sandbox import LocalSandbox, select
+from tests.method.scripts import CHECKS, OPTIMUM, PLANT, Scripted, fenced, listing, solved
+from tests.runner.libraries.test_pulp import TWIN, twin_without
+from tests.sandbox.kinds import working
+from tests.sandbox.test_licence import INVALID
+
+
+def test_every_adapter_can_be_asked_for():
+    assert sorted(get_args(Library)) == libraries.NAMES
+    assert len({about_library(Method(library=name)) for name in libraries.NAMES}) == len(libraries.NAMES)
+
+
+def test_the_default_asks_for_gurobipy():
+    model = Scripted(direct=fenced(PLANT))
+    solved(model, generation="direct", l2="none")
+    (prompt,) = model.prompts("direct")
+    assert prompt.startswith("Solve this optimization problem with a Python program that uses gurobipy.\n")
+    assert "constraints names, and call `optimize()`. Read no files and use no network.\n" in prompt
+
+
+def test_with_pulp_the_method_runs_though_gurobi_refuses_its_licence(tmp_path):
+    (tmp_path / "gurobi.lic").write_text(INVALID)
+    settings = replace(working("process"), licence=str(tmp_path / "gurobi.lic"))
+    with pytest.raises(SetupError, match=r"method\.library=pulp"):
+        select(settings)
+    model = Scripted(
+        generate=fenced("import pulp\npulp.nothing()\n"),
+        regenerate=fenced(twin_without("capacity")),
+        constraints=listing(*CHECKS[:3]),
+        objective=listing(),
+        repair=fenced(TWIN),
+    )
+    result = solved(model, sandbox=LocalSandbox(select(settings, library="pulp")), library="pulp")
+    assert result.program.result.objective == OPTIMUM
+    for stage in ("generate", "regenerate", "repair"):
+        (prompt,) = model.prompts(stage)
+        assert ("PuLP" in prompt, "gurobi" in prompt, "optimize()" in prompt) == (True, False, False)

@@ -1,0 +1,54 @@
+"""One problem, written in every library, gets the same answer and the same findings."""
+
+import asyncio
+from functools import cache
+
+import pytest
+
+from reloop.method.checks.trace import TraceTester
+from reloop.method.findings import Check, warnings
+from reloop.method.program import Program
+from reloop.method.settings import Method
+from reloop.runner.job import Job
+from reloop.sandbox import LocalSandbox
+from tests.runner.libraries.workshop import DATA, WRITINGS
+from tests.sandbox.kinds import run, working
+
+pytestmark = pytest.mark.heavy
+CHECKS = (Check("profit", "revenue"), Check("stock", "capacity"), Check("order", "demand"))
+NO_RENT = DATA | {"rent": 0}
+"""SciPy's objective has no constant."""
+
+
+async def traced(code, sandbox):
+    result = (await sandbox.run(Job(code, NO_RENT))).base
+    return await TraceTester(Method(), sandbox).test(Program(code, NO_RENT, result), CHECKS)
+
+
+@cache
+def outcomes(library, kind):
+    """Of the right program, and of one that forgets the order and copies the stock into its code."""
+    writing, sandbox = WRITINGS[library], LocalSandbox(working(kind))
+    faulty = writing.without("order").replace('data["stock"]', "[25, 9]")
+    found = []
+    for code in (writing.code, faulty):
+        done = asyncio.run(traced(code, sandbox))
+        findings = sorted((finding.severity, finding.kind, finding.path or "") for finding in done.findings)
+        warned = {finding.path for finding in warnings(done.findings)}
+        found.append((round(done.program.result.objective, 6), warned, findings))
+    return found
+
+
+@pytest.mark.parametrize("kind", ["bubblewrap", "docker"])
+@pytest.mark.parametrize("library", WRITINGS)
+def test_every_library_gets_the_findings_of_gurobipy(library, kind):
+    right, faulty = outcomes(library, kind)
+    assert (right[:2], faulty[:2]) == ((22, set()), (22, {"order", "stock"}))
+    assert [right, faulty] == outcomes("gurobipy", "bubblewrap")
+
+
+@pytest.mark.parametrize("kind", ["bubblewrap", "docker"])
+def test_all_of_them_share_one_process_within_the_limit_on_memory(kind):
+    code = "".join(writing.code + "print(round(best))\n" for writing in WRITINGS.values())
+    result = run(working(kind), f"data = {NO_RENT}\n{code}")
+    assert (result.solves, result.output.split()) == (len(WRITINGS), ["22"] * len(WRITINGS)), result.evidence

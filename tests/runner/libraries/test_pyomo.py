@@ -1,0 +1,127 @@
+"""Pyomo beyond the contract: what programs ask of a solver that is not there."""
+
+import math
+from functools import cache
+
+import pytest
+
+from reloop.errors import InfrastructureError
+from reloop.runner.job import Job, Probe
+from reloop.sandbox import execute
+from tests.runner.libraries.workshop import needs
+from tests.sandbox.kinds import run, working
+
+START = "from pyomo.environ import *\nm = ConcreteModel()\n"
+LINEAR = """\
+m.x, m.y = Var(within=NonNegativeReals), Var(bounds=(0, 1))
+m.room = Constraint(expr=(1, 2 * m.x + m.y, 4))
+m.gain = Objective(expr=3 * m.x + m.y + 1, sense=maximize)
+"""
+CAN = """\
+m.r, m.h = Var(within=PositiveReals, initialize=1), Var(within=PositiveReals)
+m.volume = Constraint(expr=3.141592653589793 * m.r**2 * m.h == 1000)
+m.tin = Objective(expr=2 * 3.141592653589793 * m.r * (m.r + m.h))
+"""
+ABSTRACT = """\
+from pyomo.environ import *
+a = AbstractModel()
+a.I = Set()
+a.need = Param(a.I, mutable=True)
+a.x = Var(a.I)
+a.meet = Constraint(a.I, rule=lambda a, i: a.x[i] >= a.need[i])
+a.cost = Objective(rule=lambda a: summation(a.x))
+m = a.create_instance({None: {"I": {None: ["p", "q"]}, "need": {"p": 2, "q": 3}}})
+m.cuts = ConstraintList()
+m.cuts.add(m.x["p"] >= exp(m.need["q"] - 3) * 4)
+SolverFactory("cbc", executable="/usr/bin/cbc").solve(m)
+"""
+NAMES = ("glpk", "cbc", "gurobi", "gurobi_direct", "highs", "appsi_highs", "cplex", "scip", "ipopt")
+PROGRAMS = {
+    "names": f"""{LINEAR}
+for name in {NAMES}:
+    with SolverFactory(name, solver_io="python") as solver:
+        results = solver.solve(m, tee=True)
+    assert solver.available() and results.solver.status == SolverStatus.ok
+    assert check_optimal_termination(results)
+    assert results.solver.termination_condition == TerminationCondition.optimal == "optimal"
+results.write(), m.display(), m.solutions.store_to(results)
+""",
+    "duals": f"""{LINEAR}
+m.dual, m.rc = Suffix(direction=Suffix.IMPORT), Suffix(direction=Suffix.IMPORT)
+results = SolverFactory("glpk").solve(m, load_solutions=False)
+m.solutions.load_from(results)
+print(m.dual[m.room], m.rc[m.y], m.x.value, results.problem.upper_bound, results["Solver"][0]["Status"])
+""",
+    "infeasible": f"""{LINEAR}
+m.x.fix(3)
+print(SolverFactory("glpk").solve(m).solver.termination_condition, m.y.value)
+""",
+    "appsi": f"{LINEAR}from pyomo.contrib import appsi\nappsi.solvers.Highs().solve(m)",
+    "can": f"{CAN}print(SolverFactory('ipopt').solve(m).solver.termination_condition, round(m.r(), 2))",
+    "curves": """\
+m.x, m.y = Var(bounds=(0.1, 9)), Var(bounds=(0, 9))
+m.bell = Expression(expr=2 ** (-((m.y - 4) ** 2)))
+m.gain = Objective(expr=log(m.x) - m.x / 2 + sqrt(m.y) - m.y / 4 - abs(m.x - 2) + m.bell, sense=maximize)
+SolverFactory("ipopt").solve(m)
+""",
+    **{
+        f"whole by {name}": "m.x = Var(within=Integers)\nm.miss = Objective(expr=(m.x - 2.25) ** 2 + 1)\n"
+        f"SolverFactory('{name}').solve(m)"
+        for name in ("ipopt", "bonmin", "glpk")
+    },
+    "invented": f"{LINEAR}SolverFactory('glpq').solve(m)",
+}
+
+
+@cache
+def runs():
+    needs("pyomo"), needs("pyscipopt")
+    probes = tuple(Probe(code=START + code, mode="capture") for code in PROGRAMS.values())
+    done = execute(working("bubblewrap"), Job(ABSTRACT, probes=probes, mode="capture"))
+    return {"abstract": done.base, **dict(zip(PROGRAMS, done.probes, strict=True))}
+
+
+def test_every_solver_is_available_and_highs_stands_in():
+    result = runs()["names"]
+    assert (result.objective, result.solver, result.solves) == (7, "highs", len(NAMES)), result.evidence
+
+
+def test_the_program_reads_duals_and_results():
+    assert runs()["duals"].output == "1.5 -0.5 2.0 7.0 ok\n"
+
+
+def test_infeasible_is_a_status_and_no_exception():
+    assert (runs()["infeasible"].status, runs()["infeasible"].output) == ("infeasible", "infeasible None\n")
+
+
+def test_an_abstract_model_keeps_its_lines():
+    result = runs()["abstract"]
+    assert (result.objective, result.values) == (7, {"x[p]": 4, "x[q]": 3})
+    rows = [(row.name, row.lines) for row in result.formulation.rows]
+    assert rows == [("meet[p]", (6,)), ("meet[q]", (6,)), ("cuts[1]", (10,))]
+
+
+def test_a_solver_made_without_the_factory_is_seen_through_its_own_library():
+    assert (runs()["appsi"].objective, runs()["appsi"].solves) == (7, 1)
+
+
+def test_scip_stands_in_for_ipopt():
+    can, radius = runs()["can"], (500 / math.pi) ** (1 / 3)
+    assert (can.solver, can.output) == ("scip", "optimal 5.42\n")
+    assert can.objective == pytest.approx(6 * math.pi * radius**2, rel=1e-6)
+    assert [part.kind for part in can.formulation.general] == ["nonlinear"]
+    assert runs()["curves"].objective == pytest.approx(math.log(2) + 1, rel=1e-6)
+
+
+def test_a_stand_in_does_no_better_than_the_solver_that_was_named_would():
+    assert runs()["whole by bonmin"].objective == pytest.approx(1.0625)
+    assert runs()["whole by ipopt"].objective == pytest.approx(1)
+    assert runs()["whole by glpk"].evidence.endswith("The objective is not linear, which glpk cannot solve")
+    assert runs()["invented"].status == "runtime_error"
+
+
+def test_without_scip_a_nonlinear_model_is_an_error_with_its_remedy():
+    needs("pyomo")
+    code = f"import sys; sys.modules['pyscip' + 'opt'] = None\n{START}{CAN}SolverFactory('ipopt').solve(m)"
+    with pytest.raises(InfrastructureError, match="needs SCIP: pip install pyscipopt"):
+        run(working("bubblewrap"), code)
