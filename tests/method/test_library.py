@@ -42,7 +42,7 @@ def test_with_pulp_the_method_runs_though_gurobi_refuses_its_licence(tmp_path):
         repair=fenced(TWIN),
     )
     result = solved(model, sandbox=LocalSandbox(select(settings, library="pulp")), library="pulp")
-    assert result.program.result.objective == OPTIMUM
+    assert result.execution.objective == OPTIMUM
     for stage in ("generate", "regenerate", "repair"):
         (prompt,) = model.prompts(stage)
         assert ("PuLP" in prompt, "gurobi" in prompt, "optimize()" in prompt) == (True, False, False)

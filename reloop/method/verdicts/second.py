@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 
 from reloop.errors import InfrastructureError
-from reloop.method.generation import about_numbers
+from reloop.method.generation import about_library, about_numbers
 from reloop.method.program import Program
 from reloop.method.program.syntax import parse
 from reloop.method.replies import NoProgram, find_program
@@ -50,7 +50,8 @@ async def ask_for_second(bench: Workbench) -> Program:
     numbers = (
         "Put the problem's numbers in the program." if problem.data is None else about_numbers(problem.data)
     )
-    prompt = fill(SECOND.prompt, library="gurobipy", problem=problem.text, numbers=numbers)
+    library, _ = about_library(bench.method)
+    prompt = fill(SECOND.prompt, library=library, problem=problem.text, numbers=numbers)
     program = await _run(bench, await bench.send(SECOND, prompt))
     if not Second(program.result).has_answer and program.result.status != "context_overflow":
         again = fill(_AGAIN, prompt=prompt, evidence=program.result.evidence)
