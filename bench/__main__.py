@@ -5,17 +5,20 @@ import os
 import platform
 import sys
 
-from bench import executions, imports, retail, sweeps
-from bench.measurement import HEADER, CannotMeasure
+from bench import executions, grading, imports, retail, sweeps
+from bench.measurement import HEADER, CannotMeasure, Size
 from reloop.errors import ReLoopError
 
 ROWS = {
+    "grader": grading.one_core,
     "probes": executions.probes,
     "l1": executions.l1,
     "retail": retail.trace_against_thresholds,
     "calls": sweeps.model_calls,
     "endpoint": sweeps.slow_endpoint,
     "scale": sweeps.scale,
+    "released": sweeps.against_release,
+    "soak": grading.soak,
     "imports": imports.light_commands,
 }
 
@@ -24,6 +27,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench", description="Measure ReLoop against baselines.")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; by default all")
     parser.add_argument("--small", action="store_true", help="tiny sizes: shows only that each row runs")
+    parser.add_argument("--items", type=int, help="the size of grader, released and soak")
     options = parser.parse_args()
     unknown = [name for name in options.rows if name not in ROWS]
     if unknown:
@@ -33,7 +37,7 @@ def main() -> int:
     status = 0
     for name in options.rows or ROWS:
         try:
-            for measurement in ROWS[name](options.small):
+            for measurement in ROWS[name](Size(options.small, options.items)):
                 print(measurement.line(name), flush=True)
         except (CannotMeasure, ReLoopError) as error:
             print(f"{name} is not measured in full: {error}", file=sys.stderr)

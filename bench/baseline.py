@@ -33,7 +33,7 @@ gurobipy.Model.optimize = optimize
 """
 """Put before a program, this hands its model to HiGHS as an MPS file, and reads back only the objective."""
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def outputs(job: Job, preamble: str = "") -> list[str]:
@@ -65,5 +65,5 @@ def _output(job: Job, probe: Probe, preamble: str, folder: Path) -> str:
         container[last] = value
     source = f"import json\ndata = json.loads({json.dumps(data)!r})\n{preamble}\n{probe.code or job.code}"
     (folder / "program.py").write_text(source, encoding="utf-8")
-    command, variables = [sys.executable, "program.py"], {"PATH": os.defpath, **_ONE_THREAD}
+    command, variables = [sys.executable, "program.py"], {"PATH": os.defpath, **ONE_THREAD}
     return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True).stdout

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from bench import baseline
-from bench.measurement import ISOLATING, Measurement, Stopwatch, ready, recorded, speed_up
+from bench.measurement import ISOLATING, Measurement, Size, Stopwatch, ready, recorded, speed_up
 from reloop.method.chat import Reply
 from reloop.method.checks.expectations import parameter_paths
 from reloop.method.checks.threshold import scaled
@@ -21,17 +21,21 @@ _PROBES = 20
 _FACTORS = (0.001, 100, 0.01, 0.5, 2)
 
 
-def probes(small: bool) -> Iterator[Measurement]:
-    jobs = _jobs(2 if small else 20)
+def probes(size: Size) -> Iterator[Measurement]:
+    jobs = _jobs(2 if size.small else 20)
     for kind in ISOLATING:
         work = f"{len(jobs)} programs, {1 + _PROBES} executions a call, {kind}"
-        yield speed_up(work, *_time_both(jobs, kind))
+        yield speed_up(work, *_time_both(jobs, kind), by_cpu=kind != "docker")
 
 
-def l1(small: bool) -> Iterator[Measurement]:
-    jobs = [replace(job, probes=()) for job in _jobs(2 if small else 20)]
+def l1(size: Size) -> Iterator[Measurement]:
+    jobs = [replace(job, probes=()) for job in _jobs(2 if size.small else 20)]
     for kind in ISOLATING:
-        yield speed_up(f"{len(jobs)} programs, one execution a call, {kind}", *_time_both(jobs, kind))
+        yield speed_up(
+            f"{len(jobs)} programs, one execution a call, {kind}",
+            *_time_both(jobs, kind),
+            by_cpu=kind != "docker",
+        )
 
 
 def _time_both(jobs: list[Job], kind: Kind) -> tuple[Stopwatch, Stopwatch]:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measurement import CannotMeasure, Measurement, Stopwatch, ready
+from bench.measurement import CannotMeasure, Measurement, Size, Stopwatch, ready
 
 _HEAVY = ("ray", "pandas", "anthropic", "openai", "docker")
 _SCRIPT = """
@@ -20,9 +20,9 @@ m.optimize()
 """
 
 
-def light_commands(small: bool) -> Iterator[Measurement]:
+def light_commands(size: Size) -> Iterator[Measurement]:
     ready("bubblewrap")
-    repeats = 1 if small else 5
+    repeats = 1 if size.small else 5
     heavy = _seconds(["-c", f"import {', '.join(_HEAVY)}"], repeats)
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "script.py")

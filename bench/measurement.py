@@ -4,10 +4,12 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from reloop.sandbox.choice import check
 from reloop.sandbox.settings import Kind, SandboxSettings, Solver
@@ -31,24 +33,52 @@ class Measurement:
         return f"| `{row}` | {self.work} | {self.ours} | {self.baseline} | {self.result} |"
 
 
+@dataclass(frozen=True)
+class Size:
+    small: bool = False
+    items: int | None = None
+    """In place of the size of a long row."""
+
+    def of(self, small: int, full: Any) -> Any:
+        return self.items or (small if self.small else full)
+
+
 @dataclass
 class Stopwatch:
     """Adds up, so that two sides can take turns and suffer the same noise."""
 
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    """Other work on the machine distorts these less."""
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        used = _cpu_seconds()
         started = time.perf_counter()
         yield
         self.seconds += time.perf_counter() - started
+        self.cpu_seconds += _cpu_seconds() - used
 
 
-def speed_up(work: str, ours: Stopwatch, baseline: Stopwatch) -> Measurement:
-    ratio = baseline.seconds / ours.seconds
-    result = f"{ratio:.1f}x as fast" if ratio >= 1 else f"{1 / ratio:.1f}x as slow"
+def _cpu_seconds() -> float:
+    """Of this process and all that descend from it, living or not. A container does not."""
+    total = 0.0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def speed_up(work: str, ours: Stopwatch, baseline: Stopwatch, by_cpu: bool = True) -> Measurement:
+    result = _speed(baseline.seconds / ours.seconds)
+    if by_cpu and ours.cpu_seconds and baseline.cpu_seconds:
+        result += f"; by CPU time, {_speed(baseline.cpu_seconds / ours.cpu_seconds)}"
     times = f"{ours.seconds:.1f} s", f"{baseline.seconds:.1f} s"
     return Measurement(work, *times, result)
+
+
+def _speed(ratio: float) -> str:
+    return f"{ratio:.1f}x as fast" if ratio >= 1 else f"{1 / ratio:.1f}x as slow"
 
 
 def recorded(name: str) -> list[dict[str, Any]]:

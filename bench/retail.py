@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 
 from bench import baseline
-from bench.measurement import Measurement, Stopwatch, ready, recorded, speed_up
+from bench.measurement import Measurement, Size, Stopwatch, ready, recorded, speed_up
 from reloop.benchmarks.retail import reference
 from reloop.benchmarks.retail.instances import archetypes, instance
 from reloop.method.chat import Reply
@@ -21,9 +21,11 @@ from reloop.sandbox import LocalSandbox
 _METHOD = Method()
 
 
-def trace_against_thresholds(small: bool) -> Iterator[Measurement]:
+def trace_against_thresholds(size: Size) -> Iterator[Measurement]:
     sandbox = LocalSandbox(ready("bubblewrap", "highs"))
-    firsts = sorted({_family(name): name for name in reversed(archetypes())}.values())[: 1 if small else None]
+    firsts = sorted({_family(name): name for name in reversed(archetypes())}.values())[
+        : 1 if size.small else None
+    ]
     jobs = {name: Job(reference.program(), instance(name)) for name in firsts}
     yield from _time_both("the reference program", jobs, sandbox)
     yield from _time_both("recorded programs", {name: _recorded(name) for name in firsts}, sandbox)

@@ -1,7 +1,9 @@
 """Whole `reloop sweep` commands, Ray's start included, against a scripted endpoint on loopback."""
 
 import json
+import os
 import re
+import sys
 import tempfile
 import threading
 import time
@@ -13,7 +15,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from bench.measurement import ISOLATING, CannotMeasure, Measurement, Stopwatch, ready
+from bench.measurement import ISOLATING, CannotMeasure, Measurement, Size, Stopwatch, ready, speed_up
 from reloop.inputs import MAX_BENCHMARK, read_records
 from reloop.method.loop import STAGES
 from reloop.sandbox.settings import Kind
@@ -33,8 +35,8 @@ class Sweep:
     """Of the driver's own process."""
 
 
-def model_calls(small: bool) -> Iterator[Measurement]:
-    demo = ["benchmark=demo", *["limit=2"] * small]
+def model_calls(size: Size) -> Iterator[Measurement]:
+    demo = ["benchmark=demo", *["limit=2"] * size.small]
     with ApiServer(_DemoModel()) as server, _folder() as one, _folder() as other:
         two = _sweep(server, one, *demo, "ablation=direct,full").calls
         four, again = (
@@ -46,8 +48,8 @@ def model_calls(small: bool) -> Iterator[Measurement]:
     yield Measurement(work, str(again), str(four), f"{again / four:.2f}x the calls")
 
 
-def slow_endpoint(small: bool) -> Iterator[Measurement]:
-    count, seconds = (32, 0.5) if small else (200, 5)
+def slow_endpoint(size: Size) -> Iterator[Measurement]:
+    count, seconds = (32, 0.5) if size.small else (200, 5)
     slots = threading.Semaphore(_SLOTS)
 
     def slowly(call: Call) -> str:
@@ -65,8 +67,8 @@ def slow_endpoint(small: bool) -> Iterator[Measurement]:
             yield _slow_down(work, ours, alone, "{:.1f} s")
 
 
-def scale(small: bool) -> Iterator[Measurement]:
-    counts = (20, 60) if small else (1_000, 10_000)
+def scale(size: Size) -> Iterator[Measurement]:
+    counts = (20, 60) if size.small else (1_000, 10_000)
     with ApiServer(correctly) as server:
         start_up, few, many = (_sweep_of_size(server, count, "bubblewrap") for count in (1, *counts))
     # Left in, the start of Ray would flatter the larger sweep.
@@ -78,6 +80,22 @@ def scale(small: bool) -> Iterator[Measurement]:
     yield _slow_down(work, long, short, "{:.1f} ms")
     peaks = f"{many.peak_mb:.0f} MB", f"{few.peak_mb:.0f} MB", f"{many.peak_mb / few.peak_mb:.2f}x the memory"
     yield Measurement("the driver's peak memory in the same", *peaks)
+
+
+def against_release(size: Size) -> Iterator[Measurement]:
+    released = os.environ.get("RELOOP_RELEASED_PYTHON")
+    if not released:
+        raise CannotMeasure("RELOOP_RELEASED_PYTHON does not name a Python that has commit 2fa5740 installed")
+    count = size.of(20, 10_000)
+
+    def seconds(python: str) -> float:
+        start_up, whole = (_sweep_of_size(server, n, "bubblewrap", python=python) for n in (1, count + 1))
+        return whole.seconds - start_up.seconds
+
+    with ApiServer(correctly) as server:  # ours runs before and after, against a machine whose pace drifts
+        before, theirs, after = map(seconds, (sys.executable, released, sys.executable))
+    work = f"a sweep of {count:,}, bubblewrap; baseline commit 2fa5740"
+    yield speed_up(work, Stopwatch((before + after) / 2), Stopwatch(theirs))
 
 
 def _slow_down(work: str, ours: float, baseline: float, form: str) -> Measurement:
@@ -99,17 +117,23 @@ def _endpoint_alone(server: ApiServer, count: int) -> float:
     return watch.seconds
 
 
-def _sweep_of_size(server: ApiServer, count: int, kind: Kind, *arguments: str) -> Sweep:
+def _sweep_of_size(
+    server: ApiServer, count: int, kind: Kind, *arguments: str, python: str = sys.executable
+) -> Sweep:
     """A sweep of small problems that all differ, so that each takes a model call and a sandbox."""
     with _folder() as folder:
-        sweep = _sweep(server, folder, benchmark(folder, count), "ablation=direct", *arguments, kind=kind)
+        sweep = _sweep(
+            server, folder, benchmark(folder, count), "ablation=direct", *arguments, kind=kind, python=python
+        )
         correct = sum(row.outcome == "correct" for row in rows(next(folder.glob("out-*"))))
     if not correct == sweep.calls == count:
         raise CannotMeasure(f"{count} problems took {sweep.calls} calls and gave {correct} correct rows")
     return sweep
 
 
-def _sweep(server: ApiServer, folder: Path, *arguments: str, kind: Kind = "bubblewrap") -> Sweep:
+def _sweep(
+    server: ApiServer, folder: Path, *arguments: str, kind: Kind = "bubblewrap", python: str = sys.executable
+) -> Sweep:
     """Sweeps in one folder share a cache of replies, and nothing else."""
     ready(kind)
     log, out = folder / "log", tempfile.mkdtemp(prefix="out-", dir=folder)
@@ -121,7 +145,7 @@ def _sweep(server: ApiServer, folder: Path, *arguments: str, kind: Kind = "bubbl
         f"cache={folder}/cache",
     ]
     earlier, watch, peak = len(server.calls), Stopwatch(), 0
-    with watch.running(), driver(log, *command, env=server.environment) as process:
+    with watch.running(), driver(log, *command, env=server.environment, python=python) as process:
         while process.poll() is None:
             with suppress(OSError, TypeError):  # it has just ended
                 peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])

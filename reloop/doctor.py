@@ -75,7 +75,10 @@ def _sandboxes(settings: SandboxSettings) -> tuple[list[Diagnosis], SandboxSetti
     }
     if settings.kind == "process":
         by_kind["process"] = [_trial("Process", settings, "Reinstall ReLoop.")]
-    allowed: list[Kind] = ["docker", "bubblewrap"] if settings.kind == "auto" else [settings.kind]
+    if settings.kind == "apptainer" or shutil.which("apptainer"):
+        remedy = "Put `apptainer` on the PATH. It needs unprivileged user and network namespaces."
+        by_kind["apptainer"] = [_trial("Apptainer", replace(settings, kind="apptainer"), remedy)]
+    allowed = list(by_kind) if settings.kind == "auto" else [settings.kind]
     usable = [kind for kind in allowed if all(check.state != "problem" for check in by_kind[kind])]
     diagnoses, working = [], None
     for kind, found in by_kind.items():

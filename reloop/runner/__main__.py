@@ -1,5 +1,6 @@
 """The entry point of a sandbox."""
 
+import signal
 import site
 import sys
 
@@ -7,13 +8,18 @@ if __name__ == "__main__":
     # Started with -S, Python lacks help(), which gurobipy's import needs, and exit(), which programs call.
     site.sethelper()
     site.setquit()
+    # As process 1, the runner then receives no signal from a candidate.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     from reloop.runner.serve import serve
 
     if "--warm" in sys.argv:
+        from reloop.runner.isolation.namespaces import become_root
         from reloop.runner.isolation.warm import fork_jobs
         from reloop.runner.preload import preload
 
+        if "--unshare" in sys.argv:
+            become_root()
         fork_jobs(preload, serve, network="--network" in sys.argv)
     else:
         serve()

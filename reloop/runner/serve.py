@@ -8,7 +8,6 @@ import gc
 import importlib
 import os
 import pickle
-import signal
 import sys
 from functools import partial
 
@@ -26,8 +25,6 @@ _YOUNG_OBJECTS = 50_000
 
 
 def serve() -> None:
-    # As process 1, the runner then receives no signal from a candidate.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     kernel.protect_runner()
     with contextlib.suppress(OwnerGone, BrokenPipeError, EOFError, pickle.UnpicklingError):
         request = pickle.load(sys.stdin.buffer)
@@ -44,7 +41,7 @@ def _run_all(request: RunnerRequest) -> None:
     for number, probe in enumerate(job.runs):
         is_base = number == 0 and job.mode is not None
         gc.freeze()  # a fork's collector would copy every page that it visits
-        with scratch_folder(request) as folder:
+        with scratch_folder(request, is_last=number + 1 == len(job.runs)) as folder:
             work = partial(candidate.run, request, probe, is_base, folder, baseline)
             execution, built = supervise(work, request.limits)
         baseline = built if is_base else baseline

@@ -60,8 +60,7 @@ def _launch(settings: SandboxSettings, program: str, packages: tuple[str, ...], 
         arguments += ["--tmpfs", path, "--remount-ro", path]
     for source, target in view.runner:
         arguments += ["--ro-bind", source, target]
-    arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--", *host.RUNNER]
-    if is_warm:
-        arguments += ["--warm", "--network"] if settings.network else ["--warm"]
+    arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--"]
+    arguments += host.warm_runner(settings) if is_warm else host.RUNNER
     # Even bwrap gets a clean environment, or the host's would be readable in /proc.
     return host.Launch(tuple(arguments), host.variables(settings, host.MOUNT, packages))

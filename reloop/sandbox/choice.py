@@ -20,8 +20,8 @@ from reloop.terminal import notice
 _TRIAL = "import gurobipy as gp\nm = gp.Model()\nm.addVar(lb=1, obj=1)\nm.optimize()\n"
 _TRIAL_WITHOUT_GUROBI = "import pulp\nm = pulp.LpProblem()\nm += pulp.LpVariable('x', 1)\nm.solve()\n"
 _NO_ISOLATION = "limits and a clean environment, but no isolation from your files or network"
-SAFEST_FIRST: tuple[Kind, ...] = ("docker", "bubblewrap")
-FASTEST_FIRST: tuple[Kind, ...] = ("bubblewrap", "docker")
+SAFEST_FIRST: tuple[Kind, ...] = ("docker", "bubblewrap", "apptainer")
+FASTEST_FIRST: tuple[Kind, ...] = ("bubblewrap", "apptainer", "docker")
 _proven: set[tuple[object, ...]] = set()
 
 
@@ -66,7 +66,7 @@ def select(
         return select(replace(settings, kind="process"), library=library)
     raise SetupError(
         f"no sandbox can isolate the code here.{''.join(reasons)}\n"
-        f"Install Docker or bubblewrap, or pass sandbox=process to run it with {_NO_ISOLATION}."
+        f"Install Docker, bubblewrap or Apptainer, or pass sandbox=process to run it with {_NO_ISOLATION}."
     )
 
 

@@ -80,6 +80,10 @@ def view(settings: SandboxSettings, packages: tuple[str, ...]) -> View:
     return View([*_SYSTEM, *(_NETWORK if settings.network else ()), *sorted(python)], hidden, runner)
 
 
+def warm_runner(settings: SandboxSettings) -> tuple[str, ...]:
+    return (*RUNNER, "--warm", "--network") if settings.network else (*RUNNER, "--warm")
+
+
 def unisolated(settings: SandboxSettings) -> Launch:
     return Launch(RUNNER, variables(settings, str(PACKAGE.parent), package_folders()))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reloop.errors import SetupError
 from reloop.runner.job import Executions, Job
-from reloop.sandbox import bubblewrap, host, protocol
+from reloop.sandbox import apptainer, bubblewrap, host, protocol
 from reloop.sandbox.settings import SandboxSettings
 
 _SWEEP_VALUES, _ALL_VALUES = 200, 1_000_000
@@ -25,6 +25,8 @@ def prepare(settings: SandboxSettings) -> None:
         containers.prepare(settings)
     elif settings.kind == "bubblewrap":
         bubblewrap.prepare()
+    elif settings.kind == "apptainer":
+        apptainer.prepare()
     else:
         host.prepare()
 
@@ -51,6 +53,8 @@ def execute(
         answer = containers.run(settings, request, seconds, run_id)
     elif settings.kind == "bubblewrap":
         answer = bubblewrap.run(settings, job, request, seconds)
+    elif settings.kind == "apptainer":
+        answer = apptainer.run(settings, job, request, seconds)
     else:
         answer = host.run(host.unisolated(settings), request, seconds)
     return protocol.results(settings, job, answer)

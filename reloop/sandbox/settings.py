@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["auto", "docker", "bubblewrap", "process"]
+Kind = Literal["auto", "docker", "bubblewrap", "apptainer", "process"]
 Solver = Literal["auto", "gurobi", "highs"]
 
 
 @dataclass(frozen=True)
 class SandboxSettings:
     kind: Kind = "auto"
-    """`auto` takes the first of docker and bubblewrap that works."""
+    """`auto` takes the first of docker, bubblewrap and apptainer that works."""
     solver: Solver = "auto"
     """`auto` uses Gurobi where its licence allows, and HiGHS elsewhere."""
     timeout: float = 60.0

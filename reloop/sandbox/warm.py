@@ -17,6 +17,8 @@ _KEPT_FOR_EACH_THREAD = 4
 """Idle warm processes. Programs that name different libraries need different ones."""
 _ATTEMPTS = 3
 _END_SECONDS = 10
+_OWN_FAILURES = (*range(1, 128), 255)
+"""Exit codes that do not stand for a signal."""
 
 
 class Refused(Exception):
@@ -63,7 +65,7 @@ class _WarmProcess:
         except ConnectionError:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 said = self._process.communicate(timeout=_END_SECONDS)[0].decode(errors="replace")
-                if 0 < self._process.returncode < 128:  # no signal ended it
+                if self._process.returncode in _OWN_FAILURES:
                     raise Refused(said.strip().rpartition("\n")[2]) from None
             raise
         self._is_loaded = True

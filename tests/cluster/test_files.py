@@ -1,6 +1,9 @@
 """The files in cluster/, as far as they can be checked with no cluster."""
 
+import os
+import re
 import shlex
+import subprocess
 
 import pytest
 import ray
@@ -57,3 +60,17 @@ def test_every_pod_that_may_run_a_sandbox_can_mount_its_own_proc(job):
         pod = group["template"]["spec"]
         unmasked = pod["containers"][0]["securityContext"].get("procMount") == "Unmasked"
         assert unmasked == (pod.get("hostUsers") is False) == (group is head or options["num_cpus"] != 0)
+
+
+def test_the_slurm_script_passes_its_arguments_to_a_sweep(tmp_path):
+    script = ROOT / "cluster/sweep.sbatch"
+    (tmp_path / "reloop").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    (tmp_path / "reloop").chmod(0o755)
+    examples = re.findall(r"sbatch .*sweep\.sbatch (.*)", script.read_text())
+    assert len(examples) == 2
+    for example in examples:
+        command = ["bash", script, *shlex.split(example)]
+        printed = subprocess.check_output(command, env={"PATH": f"{tmp_path}:{os.defpath}"}, text=True)
+        name, *arguments = printed.splitlines()
+        config = load_sweep(arguments)
+        assert (name, config.sandbox.kind, config.out) == ("sweep", "apptainer", "results/nl4opt")

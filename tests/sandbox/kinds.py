@@ -14,9 +14,10 @@ from reloop.sandbox.settings import SandboxSettings
 from tests.support import missing
 
 DOCKER = pytest.param("docker", marks=pytest.mark.heavy)  # its image takes minutes to build
+APPTAINER = pytest.param("apptainer", marks=pytest.mark.heavy)
 COLD = "cold"
 """Bubblewrap on a machine that refuses a warm process."""
-ISOLATING = ["bubblewrap", pytest.param(COLD, marks=pytest.mark.heavy), DOCKER]
+ISOLATING = ["bubblewrap", pytest.param(COLD, marks=pytest.mark.heavy), APPTAINER, DOCKER]
 KINDS = ["process", *ISOLATING]
 
 SOLVES = "import gurobipy as gp\nm = gp.Model()\nm.addVar(lb=7, obj=1, name='x')\nm.optimize()\n"

@@ -13,25 +13,26 @@ import pytest
 
 from reloop.runner.job import Job, Probe
 from reloop.sandbox import choice, execute, protocol, select, warm
-from tests.sandbox.kinds import SOLVES, run, working
+from tests.sandbox.kinds import APPTAINER, SOLVES, run, working
 from tests.sandbox.test_limits import Watch
 from tests.support import ROOT
 from tests.sweep.watching import still_running, wait_until
 
 
-@pytest.fixture
-def settings():
-    found = working("bubblewrap")
+@pytest.fixture(params=["bubblewrap", APPTAINER])
+def settings(request):
+    found = working(request.param)
     warm.end_idle()
     return found
 
 
 def warm_processes(owner=None):
-    """Each is the child of a bwrap that the owner started."""
+    """Each is the child of a bwrap, or the grandchild of Apptainer's starter."""
     found = []
-    for bwrap in still_running(psutil.Process(owner).children()):
-        if "--warm" in bwrap.cmdline():
-            found += bwrap.children()
+    for started in still_running(psutil.Process(owner).children()):
+        line = started.children(recursive=True)
+        if line and started.name() in ("bwrap", "starter"):
+            found.append(line[0 if started.name() == "bwrap" else 1])
     return found
 
 

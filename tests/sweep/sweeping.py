@@ -86,9 +86,11 @@ def sweep(*arguments):
 
 
 @contextmanager
-def driver(log, *arguments, env=None):
+def driver(log, *arguments, env=None, python=sys.executable):
     """`reloop sweep` in the background, leading a process group as it would in a terminal."""
-    command = [sys.executable, "-m", "reloop", "sweep", *map(str, arguments)]
+    # Another Python must find its own ReLoop, and not the one in the current folder.
+    safe_path = [] if python == sys.executable else ["-P"]
+    command = [python, *safe_path, "-m", "reloop", "sweep", *map(str, arguments)]
     variables = {**os.environ, "COLUMNS": "200", **(env or {})}
     with background(command, log, env=variables, start_new_session=True) as process:
         yield process

@@ -133,7 +133,7 @@ def _set_limits(limits: RunnerLimits) -> None:
         resource.RLIMIT_FSIZE: limits.disk_mb * _MB,
         resource.RLIMIT_CORE: 0,
     }
-    if limits.kind == "bubblewrap":  # elsewhere it would count the user's other processes too
+    if limits.kind in ("bubblewrap", "apptainer"):  # elsewhere it would count the user's other processes too
         wanted[resource.RLIMIT_NPROC] = limits.processes
     for which, value in wanted.items():
         with contextlib.suppress(ValueError):  # a lower limit is in force, or macOS has none

@@ -1,9 +1,5 @@
 """Tells whose memory ran out when the kernel ended a process: the sandbox's or the machine's."""
 
-import contextlib
-import re
-from pathlib import Path
-
 _CGROUP_V2 = ("/sys/fs/cgroup/memory.events", "oom")
 _CGROUP_V1 = ("/sys/fs/cgroup/memory/memory.oom_control", "oom_kill")
 _MACHINE = ("/proc/vmstat", "oom_kill")
@@ -28,7 +24,10 @@ class Shortages:
 
 
 def _count(file: str, name: str) -> int:
-    with contextlib.suppress(OSError):  # each system has only some of these files
-        if found := re.search(rf"^{name} (\d+)$", Path(file).read_text(), re.MULTILINE):
-            return int(found[1])
-    return 0
+    """Without pathlib or a regular expression, whose first use in a fork is slow."""
+    try:
+        with open(file, "rb", 0) as counters:  # noqa: PTH123
+            after = (b"\n" + counters.read()).partition(f"\n{name} ".encode())[2]
+    except OSError:  # each system has only some of these files
+        return 0
+    return int(after.partition(b"\n")[0] or 0)

@@ -1,6 +1,6 @@
 """Gives a fork of the warm process a sandbox of its own, and then takes away its power to leave it.
 
-The warm process is root of the user namespace that bubblewrap made, and of nothing outside it.
+The warm process is root of a user namespace, and of nothing outside it.
 """
 
 import ctypes
@@ -13,8 +13,9 @@ from pathlib import Path
 
 _NEW_MOUNTS, _NEW_IPC, _NEW_USER, _NEW_PIDS, _NEW_NETWORK = (1 << bit for bit in (17, 27, 28, 29, 30))
 _READ_ONLY, _NO_SETUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND, _RECURSIVE = 1, 2, 4, 8, 32, 1 << 12, 1 << 14
+_PRIVATE = 1 << 18
 _PLAIN = _NO_SETUID | _NO_DEVICES
-_PR_CAPBSET_DROP, _CAPABILITIES_VERSION = 24, 0x20080522
+_PR_CAPBSET_DROP, _PR_SET_NO_NEW_PRIVS, _CAPABILITIES_VERSION = 24, 38, 0x20080522
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 _NOBODY = 65534
 _TEMPORARY = ("/tmp", "/dev/shm")
@@ -26,16 +27,22 @@ _libc = ctypes.CDLL(None, use_errno=True)
 class Namespaces:
     def __init__(self, disk_mb: int, network: bool) -> None:
         self._disk_mb, self._network = disk_mb, network
+        _mount("", "/", _PRIVATE | _RECURSIVE)  # nothing that the machine mounts later appears here
         self._own_pids = os.open("/proc/self/ns/pid", os.O_RDONLY)
         self._mounted = {folder: _names_in(folder) for folder in _TEMPORARY}  # Python may be installed there
+        self._renew_temporary()  # some libraries want a writable one as they load
         self._settings: list[str] = []
         if Path("/proc/sys").stat().st_uid == os.getuid():
             self._settings = [path for path in _KERNEL_SETTINGS if Path(path).exists()]
 
     def seal(self) -> None:
-        """What the forks will see of this process's temporary folders, they must not change."""
-        for folder in _TEMPORARY:
-            _mount("", folder, _REMOUNT | _BIND | _READ_ONLY | _PLAIN)
+        """Make read-only all that the forks will share."""
+        for line in Path("/proc/self/mountinfo").read_bytes().splitlines():
+            _, _, _, _, escaped, options, *_ = line.split()
+            if options.startswith(b"rw") and not escaped.startswith(b"/proc"):  # each fork covers /proc
+                path = os.fsdecode(escaped.decode("unicode_escape").encode("latin-1"))
+                kept = os.statvfs(path).f_flag & (_PLAIN | _NO_EXEC)
+                _mount("", path, _REMOUNT | _BIND | _READ_ONLY | kept)
 
     def fork(self) -> int:
         """As `os.fork`. The child is process 1 of a new namespace, so all that it starts ends with it."""
@@ -57,16 +64,16 @@ class Namespaces:
         for path in self._settings:
             _mount(path, path, _BIND)
             _mount("", path, _REMOUNT | _BIND | _READ_ONLY | _PLAIN | _NO_EXEC)
-        for folder, kept in self._mounted.items():
-            self._renew(folder, kept)
+        self._renew_temporary()
         _become_nobody()
 
-    def _renew(self, folder: str, kept: list[str]) -> None:
-        os.chdir(folder)  # relative paths still reach what the new folder covers
-        _mount("tmpfs", folder, _PLAIN, "tmpfs", f"size={self._disk_mb}m,mode=1777")
-        for name in kept:
-            Path(folder, name).mkdir()
-            _mount(name, f"{folder}/{name}", _BIND | _RECURSIVE)
+    def _renew_temporary(self) -> None:
+        for folder, kept in self._mounted.items():
+            os.chdir(folder)  # relative paths still reach what the new folder covers
+            _mount("tmpfs", folder, _PLAIN, "tmpfs", f"size={self._disk_mb}m,mode=1777")
+            for name in kept:
+                Path(folder, name).mkdir()
+                _mount(name, f"{folder}/{name}", _BIND | _RECURSIVE)
         os.chdir("/")
 
 
@@ -79,17 +86,33 @@ def _start_loopback() -> None:
         fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
 
 
-def _become_nobody() -> None:
-    """In a user namespace of its own, which has no say over the others and counts its own processes."""
+def become_root() -> None:
+    """Make the namespaces that bubblewrap would have. This returns in a child, which is their process 1."""
+    _new_user(0)
+    _checked(_libc.unshare(_NEW_MOUNTS | _NEW_PIDS), "make namespaces")
+    if pid := os.fork():
+        os.close(0)  # the owner learns of the child's end when this closes
+        exit_code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        os._exit(exit_code if exit_code >= 0 else 128 - exit_code)
+
+
+def _new_user(inside: int) -> None:
+    maps = {
+        "setgroups": "deny",
+        "uid_map": f"{inside} {os.getuid()} 1",
+        "gid_map": f"{inside} {os.getgid()} 1",
+    }
     _checked(_libc.unshare(_NEW_USER), "make a user namespace")
-    for name, content in (
-        ("setgroups", "deny"),
-        ("uid_map", f"{_NOBODY} 0 1"),
-        ("gid_map", f"{_NOBODY} 0 1"),
-    ):
+    for name, content in maps.items():
         descriptor = os.open(f"/proc/self/{name}", os.O_WRONLY)
         os.write(descriptor, content.encode())
         os.close(descriptor)
+
+
+def _become_nobody() -> None:
+    """In a user namespace of its own, which has no say over the others and counts its own processes."""
+    _new_user(_NOBODY)
+    _checked(_libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges")
     for capability in itertools.count():
         if _libc.prctl(_PR_CAPBSET_DROP, capability, 0, 0, 0):  # past the last that this kernel knows
             break

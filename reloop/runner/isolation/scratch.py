@@ -18,9 +18,10 @@ _ABOVE_MOUNTS = {parent for mount in _MOUNTS for parent in mount.parents}
 
 
 @contextlib.contextmanager
-def scratch_folder(request: RunnerRequest) -> Iterator[Path]:
+def scratch_folder(request: RunnerRequest, is_last: bool) -> Iterator[Path]:
     """A new folder with the job's files. Nothing that an execution writes reaches the next."""
-    root = Path(tempfile.mkdtemp(prefix="reloop-"))
+    is_isolated = os.getpid() == 1  # only then are the temporary folders this sandbox's own
+    root = Path(tempfile.mkdtemp(prefix="reloop-", dir="/tmp" if is_isolated else None))
     folder = root / "work"
     try:
         folder.mkdir()
@@ -31,14 +32,19 @@ def scratch_folder(request: RunnerRequest) -> Iterator[Path]:
             (root / LICENCE).write_bytes(request.licence)
         yield folder
     finally:
-        with contextlib.suppress(OSError):  # most programs write nothing
-            folder.rmdir()
-            root.rmdir()
-        if os.getpid() == 1:  # only then are the temporary folders this sandbox's own
-            for temporary in _TEMPORARY:
-                _empty(temporary)
-        elif root.exists():
-            _remove(root)
+        if not (is_isolated and is_last):  # then all of it goes with the sandbox
+            _clear(folder, is_isolated)
+
+
+def _clear(folder: Path, is_isolated: bool) -> None:
+    with contextlib.suppress(OSError):  # most programs write nothing
+        folder.rmdir()
+        folder.parent.rmdir()
+    if is_isolated:
+        for temporary in _TEMPORARY:
+            _empty(temporary)
+    elif folder.parent.exists():
+        _remove(folder.parent)
 
 
 def _empty(folder: Path) -> None:

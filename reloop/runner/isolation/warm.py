@@ -52,7 +52,6 @@ def _start(namespaces: Namespaces, work: Callable[[], None], pipes: Sequence[int
         for standard, pipe in enumerate(pipes):  # the first takes the place of the owner's socket
             os.dup2(pipe, standard)
             os.close(pipe)
-        os.setsid()
         namespaces.enter()
         work()
     except BaseException as error:

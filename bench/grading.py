@@ -1,0 +1,119 @@
+"""`reloop.Grader`: its speed on one core, and whether it lasts."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from bench import baseline
+from bench.measurement import CannotMeasure, Measurement, Size, Stopwatch, recorded, speed_up
+from reloop import Grader
+from reloop.method.chat import Reply
+from reloop.method.replies import find_object, find_program
+from reloop.runner.job import Job
+from tests.training.replies import honest
+
+_SETTINGS = ["sandbox=bubblewrap", "solver=gurobi"]
+_TURN = 10
+_BATCH = 100
+
+
+class Recorded(NamedTuple):
+    reply: str
+    code: str
+    data: dict[str, Any] | None
+
+
+def one_core(size: Size) -> Iterator[Measurement]:
+    ours, new, forks, execs = (Stopwatch() for _ in range(4))
+    with _one_core(), Grader(_SETTINGS) as grader, _unisolated("fork") as fork, _unisolated("exec") as run:
+        programs = _solving(grader, size.of(10, None))
+        for start in range(0, len(programs), _TURN):
+            turn = programs[start : start + _TURN]
+            with ours.running():
+                grades = grader.grade([p.reply for p in turn], [0] * len(turn), [p.data for p in turn])
+            with new.running():
+                printed = [baseline.outputs(Job(p.code, p.data))[0] for p in turn]
+            with forks.running():
+                fork(turn)
+            with execs.running():
+                run(turn)
+            baseline.require_same([grade.objective for grade in grades], printed)
+    yield speed_up(f"{len(programs)} replies on one core, bubblewrap", ours, new)
+    yield speed_up("the same; baseline a plain fork of a warm process", ours, forks)
+    yield speed_up("the same; baseline `exec` in a warm process", ours, execs)
+
+
+def soak(size: Size) -> Iterator[Measurement]:
+    count, before, memory = size.of(200, 100_000), _belongings(), []
+    with Grader(_SETTINGS) as grader:
+        for start in range(0, count, _BATCH):
+            demands = range(20 + start, 20 + min(start + _BATCH, count))
+            grades = grader.grade(map(honest, demands), [3 * demand - 12 for demand in demands])
+            if any(grade.outcome != "correct" for grade in grades):
+                raise CannotMeasure(f"a grading after the first {start:,} was not correct")
+            memory.append(sum(process.memory_info().rss for process in _family()) / 1e6)
+    early, late = memory[len(memory) // 10], memory[-1]
+    work = f"memory of the grader and its warm processes after {count:,} gradings; baseline after a tenth"
+    yield Measurement(work, f"{late:.1f} MB", f"{early:.1f} MB", f"{late / early:.2f}x the memory")
+    after = _belongings()
+    work = "processes, open files, mounts and temporary files afterwards; baseline before"
+    yield Measurement(work, str(after), str(before), "nothing left" if after == before else "SOMETHING LEFT")
+
+
+def _solving(grader: Grader, most: int | None) -> list[Recorded]:
+    """The different programs that Gurobi solves, as it has to in the baselines."""
+    found = {}
+    for line in recorded("mamo_complex.claude-opus-4-5.jsonl")[:most]:
+        reply = line["replies"]["generate"]
+        code, data = find_program(Reply(reply)), find_object(Reply(line["replies"].get("extract", "")))
+        if isinstance(code, str) and grader.grade([reply], [0], [data])[0].status == "optimal":
+            found[code] = Recorded(reply, code, data)
+    return list(found.values())
+
+
+@contextmanager
+def _one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    Grader().close()  # warm processes of earlier rows have all the cores
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@contextmanager
+def _unisolated(how: str) -> Iterator[Callable[[list[Recorded]], None]]:
+    def run(programs: list[Recorded]) -> None:
+        print(json.dumps([(p.code, p.data) for p in programs]), file=process.stdin, flush=True)
+        if not process.stdout.readline():
+            raise CannotMeasure(f"a program failed under {how}")
+
+    command, pipe = [sys.executable, str(Path(__file__).with_name("unisolated.py")), how], subprocess.PIPE
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            command, cwd=folder, env=baseline.ONE_THREAD, stdin=pipe, stdout=pipe, text=True
+        ) as process,
+    ):
+        run([])
+        yield run
+
+
+def _family() -> list[psutil.Process]:
+    return [psutil.Process(), *psutil.Process().children(recursive=True)]
+
+
+def _belongings() -> tuple[int, ...]:
+    Grader().close()
+    mounts = Path("/proc/self/mountinfo").read_text().splitlines()
+    temporary = list(Path(tempfile.gettempdir()).iterdir())
+    return len(_family()) - 1, psutil.Process().num_fds(), len(mounts), len(temporary)
