@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,16 +52,18 @@ def one_core(size: Size) -> Iterator[Measurement]:
 
 
 def soak(size: Size) -> Iterator[Measurement]:
-    count, before, memory = size.of(200, 100_000), _belongings(), []
-    with Grader(_SETTINGS) as grader:
+    """Ctrl-C ends it early, with the figures so far."""
+    count, done, before, memory = size.of(200, 100_000), 0, _belongings(), []
+    with Grader(_SETTINGS) as grader, suppress(KeyboardInterrupt):
         for start in range(0, count, _BATCH):
             demands = range(20 + start, 20 + min(start + _BATCH, count))
             grades = grader.grade(map(honest, demands), [3 * demand - 12 for demand in demands])
             if any(grade.outcome != "correct" for grade in grades):
                 raise CannotMeasure(f"a grading after the first {start:,} was not correct")
+            done += len(grades)
             memory.append(sum(process.memory_info().rss for process in _family()) / 1e6)
     early, late = memory[len(memory) // 10], memory[-1]
-    work = f"memory of the grader and its warm processes after {count:,} gradings; baseline after a tenth"
+    work = f"memory of the grader and its warm processes after {done:,} gradings; baseline after a tenth"
     yield Measurement(work, f"{late:.1f} MB", f"{early:.1f} MB", f"{late / early:.2f}x the memory")
     after = _belongings()
     work = "processes, open files, mounts and temporary files afterwards; baseline before"

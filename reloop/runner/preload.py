@@ -9,6 +9,8 @@ from reloop.runner.job import Job, Probe, RunnerRequest
 
 _HEAVY_MODULES = {"numpy": "numpy", "pandas": "pandas", "scipy": "scipy.sparse"}
 _NAMES = sorted({*_HEAVY_MODULES, *libraries.NAMES})
+_PARTS = ("cp_model", "pywraplp", "scipy.optimize", "scipy import optimize")
+"""Words for which an adapter loads more of its library."""
 
 
 def preload(request: RunnerRequest) -> None:
@@ -25,8 +27,9 @@ def template(job: Job) -> Job:
     """A job that needs the same libraries, and holds nothing else of this one. A warm process preloads it."""
     needs_highs = any(run.formulation for run in job.runs)
     last = Probe(formulation=Formulation(()) if needs_highs else None)
+    words = _named(job.code) + [part for part in _PARTS if part in job.code]
     # With several runs, as an adapter prepares more for those.
-    return Job(" ".join(_named(job.code)), probes=(Probe(), last), large=job.large)
+    return Job(" ".join(words), probes=(Probe(), last), large=job.large)
 
 
 def _named(code: str) -> list[str]:
