@@ -230,3 +230,14 @@ def test_bad_usage_is_refused_with_its_cause(tmp_path, monkeypatch, arguments, m
     monkeypatch.chdir(write(tmp_path, run("C")))
     with pytest.raises(InputError, match=message):
         command("report", tmp_path, *arguments)
+
+
+def test_accuracy_at_each_coverage_accepts_verdicts_from_the_most_trusted_down(tmp_path):
+    given = ["confirmed", "confirmed", "confirmed", "refuted", "depends", "depends"]
+    write(tmp_path, run("CCWWCWFE", rows={place: {"verdict": name} for place, name in enumerate(given)}))
+    found = records("verdicts", tmp_path)
+    assert [(row["verdict"], counted(row["coverage"]), counted(row["accuracy"])) for row in found] == [
+        ("confirmed", (3, 8), (2, 3)),
+        ("depends", (5, 8), (3, 5)),
+        ("refuted", (6, 8), (3, 6)),
+    ]
