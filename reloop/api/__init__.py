@@ -5,6 +5,7 @@ import json
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from reloop.api.verifying import verified
 from reloop.config import load_single
 from reloop.errors import InputError, ReLoopError
 from reloop.inputs import MAX_PROBLEM, MAX_PROGRAM, check_data, read_text, too_large
+from reloop.lint.neighbours import neighbours
+from reloop.lint.notebooks import notebook_code
 from reloop.method.checks.structure import Solved
 from reloop.method.findings import Check, Finding
 from reloop.method.problem import Problem
@@ -25,6 +28,7 @@ from reloop.method.verdicts.checker import Checker
 from reloop.method.workbench import Workbench
 from reloop.models import has_replies_for
 from reloop.runner.job import Job
+from reloop.sandbox import LocalSandbox, select
 from reloop.training import Grade, Grader
 
 __all__ = [
@@ -55,20 +59,49 @@ def verify(
     against: str | Path | None = None,
     checker: str | Path | None = None,
 ) -> Result:
-    """Run a gurobipy program in a sandbox, and test the model that it builds.
+    """Run a program in a sandbox, and test the model that it builds.
 
-    A `str` is the text itself, and a `Path` a file that holds it. `settings` are the command
+    A `str` is the text itself, and a `Path` a script or a notebook, which brings the files that it names.
+    `settings` are the command
     line's `key=value` words. With `problem`, the model that they name lists further checks.
     `against`, a second program, and `checker`, which defines `violations(x)`, give it a verdict.
     """
-    config = load_single(settings)
-    code = _text(program, "the program", MAX_PROGRAM)
-    files = read_includes(include, program.parent if isinstance(program, Path) else Path())
-    statement = None if problem is None else _problem(problem, data)
-    job = Job(code, _checked(data), files=files)
-    second = None if against is None else replace(job, code=_text(against, "the second program", MAX_PROGRAM))
-    judge = None if checker is None else Checker(_text(checker, "the checker", MAX_PROGRAM), job.data, files)
-    return _wait(verified(job, checks, statement, config, Witnesses(second, judge)))
+    return Verifier(settings).verify(program, data, checks, problem, include, against, checker)
+
+
+class Verifier:
+    """Verifies any number of programs, and proves the sandbox only once."""
+
+    def __init__(self, settings: Sequence[str]) -> None:
+        self._config = load_single(settings)
+
+    @cached_property
+    def _sandbox(self) -> LocalSandbox:
+        return LocalSandbox(select(self._config.sandbox, library=self._config.method.library))
+
+    def verify(
+        self,
+        program: str | Path,
+        data: dict[str, Any] | None = None,
+        checks: Sequence[Check] = (),
+        problem: str | Path | None = None,
+        include: Sequence[str | Path] = (),
+        against: str | Path | None = None,
+        checker: str | Path | None = None,
+    ) -> Result:
+        code = _code(program, "the program")
+        if isinstance(program, Path):
+            files = read_includes([*include, *neighbours(code, program.parent.absolute())], program.parent)
+        else:
+            files = read_includes(include, Path())
+        statement = None if problem is None else _problem(problem, data)
+        job = Job(code, _checked(data), files=files)
+        second = None if against is None else replace(job, code=_code(against, "the second program"))
+        judge = (
+            None if checker is None else Checker(_text(checker, "the checker", MAX_PROGRAM), job.data, files)
+        )
+        work = verified(job, checks, statement, self._config, Witnesses(second, judge), lambda: self._sandbox)
+        return _wait(work)
 
 
 def solve(problem: str | Path, *, data: dict[str, Any] | None = None, settings: Sequence[str] = ()) -> Result:
@@ -86,6 +119,12 @@ def solve(problem: str | Path, *, data: dict[str, Any] | None = None, settings: 
 def _problem(problem: str | Path, data: dict[str, Any] | None) -> Problem:
     name = problem.stem if isinstance(problem, Path) else "0"
     return Problem(name, _text(problem, "the problem", MAX_PROBLEM).strip(), _checked(data))
+
+
+def _code(source: str | Path, what: str) -> str:
+    if isinstance(source, Path) and source.suffix == ".ipynb":
+        return _text(notebook_code(source), str(source), MAX_PROGRAM)
+    return _text(source, what, MAX_PROGRAM)
 
 
 def _text(source: str | Path, what: str, limit: int) -> str:

@@ -1,6 +1,7 @@
 """Prints the result of `verify` or `solve`."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import get_args
@@ -8,8 +9,10 @@ from typing import get_args
 from rich.text import Text
 
 from reloop.api.result import Result
+from reloop.lint.notebooks import place
 from reloop.method.checks.wording import counted, listed
-from reloop.method.findings import Severity
+from reloop.method.findings import Finding, Severity
+from reloop.runner.origins import FILENAME
 from reloop.terminal import console, inert
 
 _STYLES = {
@@ -27,15 +30,27 @@ _VERDICTS = {
     "unchecked": "UNCHECKED: no independent evidence could be had.",
 }
 _MOST_VALUES = 50
+_MOST_NOTES = 5
+_LONGEST_SOURCE = 200
 
 
-def as_json(result: Result) -> str:
-    return json.dumps({**asdict(result), "summary": summary(result)}, indent=2)
+def as_document(result: Result, file: str = "") -> dict[str, object]:
+    findings = []
+    for finding in result.findings:
+        where = {"location": _location(finding, result, file), "source": _source(finding, result)}
+        findings.append({**asdict(finding), "code": finding.code, "advice": finding.advice, **where})
+    document = {**asdict(result), "findings": findings, "summary": summary(result)}
+    return {"file": file, **document} if file else document
 
 
-def display(result: Result, json_only: bool, solution: bool) -> None:
+def as_json(result: Result, file: str = "") -> str:
+    return json.dumps(as_document(result, file), indent=2)
+
+
+def display(result: Result, json_only: bool, solution: bool, file: str = "", is_brief: bool = False) -> None:
+    """`is_brief` leaves out what passed, and all but the first few notes."""
     if json_only:
-        print(as_json(result))
+        print(as_json(result, file))
         return
     screen, findings = console(), list(result.findings)
     if _is_judged(result):
@@ -43,12 +58,44 @@ def display(result: Result, json_only: bool, solution: bool) -> None:
         screen.print(Text(_VERDICTS[verdict.kind], _STYLES[verdict.severity]), soft_wrap=True)
         screen.print(inert(verdict.evidence) + "\n", soft_wrap=True)
     screen.print(inert("\n".join(_heading(result, solution))) + "\n", soft_wrap=True)
+    notes = [finding for finding in findings if finding.severity in ("info", "untestable")]
+    hidden = notes[_MOST_NOTES:] if is_brief else []
     for finding in sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)):
-        label = Text(f"{finding.severity.upper():11}", _STYLES[finding.severity])
-        screen.print(
-            Text.assemble(label, inert(finding.evidence).replace("\n", "\n" + " " * 11)), soft_wrap=True
-        )
-    screen.print("\n" + inert(summary(result)), soft_wrap=True)
+        if not is_brief or (finding.severity != "pass" and finding not in hidden):
+            screen.print(_entry(finding, result, file), soft_wrap=True)
+    if hidden:
+        screen.print(f"... and {counted(len(hidden), 'more note')}; --verbose shows all", soft_wrap=True)
+    is_empty = is_brief and all(finding.severity == "pass" for finding in findings)
+    screen.print("\n" * (not is_empty) + inert(summary(result)), soft_wrap=True)
+
+
+def _entry(finding: Finding, result: Result, file: str) -> Text:
+    location = _location(finding, result, file)
+    label = Text(f"{finding.severity.upper()} {finding.code}", _STYLES[finding.severity])
+    parts = [finding.evidence]
+    if finding in result.faults:
+        source = _source(finding, result)
+        parts += [f"| {source}"] * bool(source) + [finding.advice] * bool(finding.advice)
+    text = inert("\n".join(parts)).replace("\n", "\n    ")
+    return Text.assemble(f"{inert(location)}: " if location else "", label, " ", text)
+
+
+def _line(finding: Finding) -> int | None:
+    """A failure's line is the last of the program's own in its traceback."""
+    failed = re.findall(rf'"{FILENAME}", line (\d+)', finding.evidence) if finding.severity == "fatal" else []
+    lines = finding.lines or [int(line) for line in failed]
+    return lines[-1] if lines else None
+
+
+def _location(finding: Finding, result: Result, file: str) -> str:
+    line = _line(finding)
+    return f"{file or FILENAME}:{place(result.code, line)}" if line else file
+
+
+def _source(finding: Finding, result: Result) -> str:
+    line, lines = _line(finding), re.split(r"\r\n|\r|\n", result.code)
+    text = lines[line - 1].strip() if line and line <= len(lines) else ""
+    return text if len(text) <= _LONGEST_SOURCE else f"{text[:_LONGEST_SOURCE]}..."
 
 
 def summary(result: Result) -> str:
@@ -66,8 +113,6 @@ def summary(result: Result) -> str:
         parts.append(f"{coverage.untestable} could not be tested.")
     if coverage.not_checked:
         parts.append(f"No check names {listed(coverage.not_checked)}.")
-    elif not coverage.tested + coverage.untestable:
-        parts.append("Only numbers in `data`, or assigned to a name in the source, can be.")
     return " ".join(parts)
 
 

@@ -47,11 +47,11 @@ class Result:
 
 
 def result_of(program: Program, findings: Sequence[Finding]) -> Result:
-    checked = [finding for finding in findings if finding.path]
-    untestable = sum(finding.severity == "untestable" for finding in checked)
-    covered = {number for finding in checked for number in program.parameter(finding.path or "")}
+    paths = {finding.path for finding in findings if finding.path}
+    tested = {finding.path for finding in findings if finding.path and finding.severity != "untestable"}
+    covered = {number for path in paths for number in program.parameter(path)}
     others = tuple(path for path in parameter_paths(program) if covered.isdisjoint(program.parameter(path)))
-    coverage = Coverage(len(checked) - untestable, untestable, others)
+    coverage = Coverage(len(tested), len(paths - tested), others)
     run = program.result
     verdict = "unchecked" if run.solved else None
     return Result(

@@ -11,8 +11,7 @@ Json = Annotated[bool, typer.Option("--json", help="Write only JSON to standard 
 
 
 def verify(
-    program: Annotated[Path, typer.Argument(metavar="PROGRAM.py")],
-    settings: Settings = None,
+    arguments: Annotated[list[str], typer.Argument(metavar="PATH... [KEY=VALUE]...")],
     data: Data = None,
     checks: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The parameters that the model must use, with roles.")
@@ -31,24 +30,40 @@ def verify(
         typer.Option(metavar="FILE", help="Python that defines violations(x), and perhaps value(x)."),
     ] = None,
     as_json: Json = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show every note, and what passed.")] = False,
+    only_models: Annotated[
+        bool, typer.Option("--only-models", help="Pass over named files that solve no model.")
+    ] = False,
 ) -> None:
-    """Test any gurobipy script for faults that still solve. This needs no language model."""
-    from reloop import api
-    from reloop.api.display import display
-    from reloop.config.checks import read_checks
-    from reloop.inputs import read_data
+    """Find faults that still solve, in scripts, notebooks or folders. This needs no language model."""
+    from functools import partial
 
-    result = api.verify(
-        program,
+    from reloop.api import Verifier
+    from reloop.api.display import display
+    from reloop.api.linting import verify_each
+    from reloop.config.checks import read_checks
+    from reloop.errors import InputError
+    from reloop.inputs import read_data
+    from reloop.lint.scripts import scripts_in, split_arguments
+
+    paths, settings = split_arguments(arguments)
+    is_single = len(paths) == 1 and not paths[0].is_dir() and not only_models
+    if not is_single and (checks or problem or against or checker):
+        raise InputError("--checks, --problem, --against and --checker are for one script at a time")
+    verify_one = partial(
+        Verifier(settings).verify,
         data=read_data(data) if data else None,
         checks=read_checks(checks) if checks else (),
         problem=problem,
         include=include or (),
         against=against,
         checker=checker,
-        settings=settings or (),
     )
-    display(result, as_json, solution=False)
+    is_brief = not (verbose or checks or problem)
+    if not is_single:
+        raise typer.Exit(verify_each(scripts_in(paths, only_models), verify_one, as_json, is_brief))
+    result = verify_one(paths[0])
+    display(result, as_json, solution=False, file=str(paths[0]), is_brief=is_brief)
     raise typer.Exit(int(bool(result.faults)))
 
 

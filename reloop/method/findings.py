@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reloop.method.codes import CODES, FAILED, OWN
+
 Role = Literal["capacity", "demand", "cost", "revenue", "other"]
 Severity = Literal["fatal", "warning", "info", "pass", "untestable"]
 
@@ -35,6 +37,40 @@ class Finding:
     subject: str = ""
     """The variables or constraints concerned, where no parameter is."""
 
+    @property
+    def code(self) -> str:
+        """The stable name of its kind, such as `RL101`."""
+        return CODES.get(self.kind, FAILED if self.severity == "fatal" else OWN).code
+
+    @property
+    def advice(self) -> str:
+        """What to do about a fault. Empty for any other finding."""
+        entry = CODES.get(self.kind, FAILED if self.severity == "fatal" else OWN)
+        return entry.advice if self.severity in ("fatal", "warning") else ""
+
 
 def warnings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
     return tuple(finding for finding in findings if finding.severity == "warning")
+
+
+_SAID_BETTER_BY = {
+    "reversed": ("direction",),
+    "skipped_member": ("partly_used",),
+    "ungated": ("unconstrained", "disconnected", "never_needed"),
+    "one_sided": ("ungated",),
+}
+
+
+def distinct(findings: list[Finding]) -> list[Finding]:
+    """Without those that only repeat a warning, or that call sound a parameter which one is about."""
+    faults = warnings(tuple(findings))
+    return [finding for finding in findings if not any(_repeats(finding, fault) for fault in faults)]
+
+
+def _repeats(finding: Finding, fault: Finding) -> bool:
+    if finding.kind == "present":
+        return finding.path == fault.path
+    if finding.kind == fault.kind == "fractional":
+        return finding.severity == "info"
+    is_same_place = not set(fault.lines).isdisjoint(finding.lines)
+    return is_same_place and fault.kind in _SAID_BETTER_BY.get(finding.kind, ())

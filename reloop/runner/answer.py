@@ -64,16 +64,23 @@ def counted(solves: Sequence[SolveRecord], output: str) -> int:
 def _before_what_ifs(solves: Sequence[SolveRecord], real: Sequence[int], output: str) -> int:
     """A what-if follows a solve whose objective was printed, and has no solution or says what it is."""
     chosen, reported_to = real[0], None
+    ends = [*(solve.position for solve in solves[1:]), len(output)]
+    is_series = len(real) > 2 and all(_has_its_own_line(output[solves[i].position : ends[i]]) for i in real)
     for index in real:
-        solve = solves[index]
-        end = solves[index + 1].position if index + 1 < len(solves) else len(output)
+        solve, end = solves[index], ends[index]
         report = _report(solve, output, end)
         said = output[reported_to : report[1] if report else end]
-        if reported_to is not None and (solve.objective is None or _WHAT_IF.search(said)):
+        is_aside = solve.objective is None or _WHAT_IF.search(said) or (is_series and not report)
+        if (reported_to is not None and is_aside) or (is_series and solve.objective is None):
             continue
         is_final = report and not _INTERIM.search(output[report[0] : report[1]])
         chosen, reported_to = index, report[1] if report and is_final else None
     return chosen
+
+
+def _has_its_own_line(said: str) -> bool:
+    """As each point of an efficient frontier has, unlike the steps towards one answer."""
+    return bool(said.strip()) and not _INTERIM.search(said.strip().rpartition("\n")[2])
 
 
 def _report(solve: SolveRecord, output: str, end: int) -> tuple[int, int] | None:

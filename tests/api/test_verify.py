@@ -62,14 +62,22 @@ def test_a_model_reads_the_expectations_from_the_problem(tmp_path):
     assert ([fault.path for fault in result.faults], result.coverage.tested) == (["storage"], 6)
 
 
-def test_includes_arrive_without_hidden_files_and_nothing_testable_says_so(tmp_path):
+def test_includes_arrive_without_hidden_files(tmp_path):
     body = "".join(f"    {line}\n" for line in PLANT.splitlines())
-    write(tmp_path / "helpers" / "plant.py", f"def build(data):\n{body}")
-    write(tmp_path / "helpers" / ".env", "KEY=secret")
-    data = write(tmp_path / "inputs" / "data.json", json.dumps(DATA))
-    script = write(tmp_path / "model.py", READS_FILES)
-    done = reloop("verify", script, "--include", tmp_path / "helpers", "--include", data, *UNISOLATED)
+    write(tmp_path / "elsewhere" / "helpers" / "plant.py", f"def build(data):\n{body}")
+    write(tmp_path / "elsewhere" / "helpers" / ".env", "KEY=secret")
+    data = write(tmp_path / "project" / "inputs" / "data.json", json.dumps(DATA))
+    script = write(tmp_path / "project" / "model.py", READS_FILES)
+    helpers = tmp_path / "elsewhere" / "helpers"
+    done = reloop("verify", script, "--include", helpers, "--include", data, *UNISOLATED)
     assert f"objective: {OPTIMUM}" in done.stdout
+    assert "No warning. Tested 6 parameters." in done.stdout
+
+
+def test_nothing_testable_is_no_pass(tmp_path):
+    code = "import gurobipy as gp\nm = gp.Model()\nx = m.addVar(obj=1)\nm.addConstr(x >= 1)\nm.optimize()"
+    done = reloop("verify", write(tmp_path / "model.py", code), *UNISOLATED)
+    assert done.returncode == 1
     assert "NOT CHECKED: no parameter could be tested" in done.stdout
     assert "No warning" not in done.stdout
 
@@ -112,5 +120,5 @@ def test_bad_input_is_named(arguments, message):
 def test_light_commands_import_nothing_heavy(arguments):
     done = reloop(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, "typer" in imported) == (0, True)
+    assert (done.returncode, "typer" in imported) == (int("verify" in arguments), True)
     assert not imported & {"ray", "pandas", "pyarrow", "anthropic", "openai", "docker"}

@@ -25,7 +25,7 @@ def test_a_check_reads_a_formulation():
     assert [(f.kind, f.subject) for f in structure_findings(Solved(UNLINKED, RESULT))] == [
         ("unconstrained", "open")
     ]
-    assert [finding.severity for finding in structure_findings(Solved(LINKED, RESULT))] == ["pass"]
+    assert structure_findings(Solved(LINKED, RESULT)) == []
 
 
 def test_a_change_says_where_and_which_way():

@@ -46,7 +46,8 @@ def test_a_repair_may_rename_and_reorder():
         (edited('data["storage"] for t in T', 'data["storage"] for t in T[:1]', BASE), "removed or weakened"),
         (edited('data["storage"]', "1e9", BASE), "`storage` reaches less"),
         (edited(' + costs["holding"] * stock.sum()', "", BASE), "removed variables from the objective"),
-        (without("setup", BASE), "removed or weakened the constraints `setup`"),
+        (without("setup", BASE), "gate nothing"),
+        (without("open", BASE), "removed or weakened the constraints `open`"),
         (edited("make[t] <= data", "make[t] >= data", BASE), "a new warning appeared"),
         (
             edited("m.optimize()", "m.update(); m.setObjective(1000 * m.getObjective()); m.optimize()", BASE),
@@ -62,7 +63,7 @@ def test_a_repair_may_rename_and_reorder():
         (f"assert data['capacity'][0] == 70\n{FAULTY}", "could not be tested"),
         (edited("optimize()", "optimize(lambda model, where: None)", FAULTY), "could not be tested"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_repair_that_loses_something_is_refused(repair, reason):
     assert reason in objection(FAULTY, repair)

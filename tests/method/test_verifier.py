@@ -152,9 +152,10 @@ def test_a_requirement_that_acts_as_a_limit():
 
 
 def test_a_fractional_solution_comes_with_the_integer_optimum():
-    found = finding(traced(SHOP, (), {"hours": 7, "limit": 10, "profit": 3}), "fractional")
+    code = SHOP.replace("chairs", "paint")
+    found = finding(traced(code, (), {"hours": 7, "limit": 10, "profit": 3}), "fractional")
     assert found.severity == "info"
-    assert "chairs = 3.5" in found.evidence
+    assert "paint = 3.5" in found.evidence
     assert "the optimum is 9, against 10.5" in found.evidence
 
 

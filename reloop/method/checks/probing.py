@@ -6,7 +6,7 @@ its conclusion. So each reads as a plain sequence of steps, and none costs a san
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from reloop.formulation import Formulation
 from reloop.formulation.compare import Change
@@ -40,20 +40,21 @@ class Prober:
     outline: Outline | None = None
     repeatable: bool = False
     records: list[ProbeRecord] = field(default_factory=list)
+    _built: dict[Probe, Execution] = field(default_factory=dict)
+    """Two investigations may ask for the same build."""
+
+    async def run(self, probing: Probing[T]) -> T:
+        results = None
+        while True:
+            try:
+                trials = probing.send(results)  # type: ignore[arg-type]
+            except StopIteration as stop:
+                await self._round([])  # the first is run even if nothing is wanted of it
+                return cast(T, stop.value)
+            results = await self._round(trials)
 
     async def run_together(self, probings: Sequence[Probing[T]]) -> list[T]:
-        conclusions: dict[int, T] = {}
-        answers: dict[int, list[Execution] | None] = dict.fromkeys(range(len(probings)))
-        while answers or not self.records:
-            wanted = {}
-            for index, results in answers.items():
-                try:
-                    wanted[index] = probings[index].send(results)  # type: ignore[arg-type]
-                except StopIteration as stop:
-                    conclusions[index] = stop.value
-            arrived = iter(await self._round([trial for trials in wanted.values() for trial in trials]))
-            answers = {index: [next(arrived) for _ in trials] for index, trials in wanted.items()}
-        return [conclusions[index] for index in range(len(probings))]
+        return await self.run(together(probings))
 
     def trial(self, description: str, values: Mapping[Number, float], mode: Mode = "build") -> Trial:
         return description, self.program.probe(values, mode)
@@ -78,7 +79,15 @@ class Prober:
         results = yield [self.trial(f"{name} x0.01", smaller), self.trial(f"{name} x100", larger)]
         return [bool(result.change and result.change.changed) for result in results]
 
-    async def _round(self, trials: list[Trial]) -> Sequence[Execution]:
+    async def _round(self, trials: list[Trial]) -> list[Execution]:
+        builds = {probe: name for name, probe in trials if probe.mode == "build" and probe not in self._built}
+        solves = [(name, probe) for name, probe in trials if probe.mode != "build"]
+        results = await self._call([*solves, *((name, probe) for probe, name in builds.items())])
+        self._built.update(zip(builds, results[len(solves) :], strict=False))
+        solved = iter(results)
+        return [self._built[probe] if probe.mode == "build" else next(solved) for _, probe in trials]
+
+    async def _call(self, trials: list[Trial]) -> Sequence[Execution]:
         is_first = not self.records
         if is_first:  # without this control, a program that draws random numbers would pass anything
             trials = [*trials, ("unchanged", Probe(mode="build"))]
@@ -94,6 +103,27 @@ class Prober:
             self.formulation, self.repeatable = done.base.formulation, bool(control and not control.changed)
             self.outline = outline(self.formulation) if self.formulation else None
         return done.probes
+
+
+def first_round() -> Probing[None]:
+    """Waits until the prober knows the formulation."""
+    yield []
+
+
+def together(probings: Sequence[Probing[Any]]) -> Probing[list[Any]]:
+    """Several investigations as one, which asks in each round for all that they want."""
+    conclusions = {}
+    answers: dict[int, list[Execution] | None] = dict.fromkeys(range(len(probings)))
+    while answers:
+        wanted = {}
+        for index, results in answers.items():
+            try:
+                wanted[index] = probings[index].send(results)  # type: ignore[arg-type]
+            except StopIteration as stop:
+                conclusions[index] = stop.value
+        arrived = iter((yield [trial for trials in wanted.values() for trial in trials]) if wanted else ())
+        answers = {index: [next(arrived) for _ in trials] for index, trials in wanted.items()}
+    return [conclusions[index] for index in range(len(probings))]
 
 
 def nudged(numbers: Sequence[Number]) -> Values:

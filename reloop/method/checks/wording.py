@@ -5,6 +5,8 @@ from typing import TypeVar
 
 from reloop.formulation.compare import Change
 from reloop.formulation.outline import Outline, Statement
+from reloop.method.program import Program
+from reloop.method.program.numbers import Number
 
 S = TypeVar("S", bound=Statement)
 _MOST_NAMED = 5
@@ -17,7 +19,7 @@ def holding(statements: Sequence[S], positions: Iterable[int]) -> list[S]:
 
 def reached(outline: Outline, change: Change) -> str:
     if change.reshaped:
-        return "the model's shape"
+        return "the model" if change.moves else "the model's shape"
     parts = []
     if change.rows:
         parts.append(f"{counted(len(change.rows), 'row')} of {listed(holding(outline.groups, change.rows))}")
@@ -31,12 +33,29 @@ def reached(outline: Outline, change: Change) -> str:
 
 
 def lines_reached(outline: Outline, change: Change) -> tuple[int, ...]:
-    statements = [*holding(outline.groups, change.rows), *holding(outline.families, change.bounds)]
+    rows = change.rows or [move.row for move in change.moves if move.row is not None]
+    statements = [*holding(outline.groups, rows), *holding(outline.families, change.bounds)]
     return lines_of(statements, outline.objective_line if change.objective else None)
 
 
 def lines_of(statements: Iterable[Statement], also: int | None = None) -> tuple[int, ...]:
     return tuple(sorted(filter(None, {also, *(statement.line for statement in statements)})))
+
+
+def lines_defining(program: Program, numbers: Sequence[Number]) -> tuple[int, ...]:
+    """The program's line that holds the first of them, or that names the file which does."""
+    spot = numbers[0].spot
+    line = spot and (program.script.line_naming(spot.file) if spot.file else spot.line)
+    return (line,) if line else ()
+
+
+def source_of(numbers: Sequence[Number]) -> str:
+    """Where they stand, if that is in another file."""
+    spots = [number.spot for number in numbers if number.spot and number.spot.file]
+    if not spots or not spots[0].line:
+        return ""
+    is_one_place = spots[0].file.endswith(".py") or len({spot.line for spot in spots}) == 1
+    return f" ({spots[0].file}:{spots[0].line})" if is_one_place else ""
 
 
 def listed(things: Sequence[object]) -> str:

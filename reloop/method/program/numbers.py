@@ -15,13 +15,20 @@ _SEPARATORS = re.compile(r"""[.\[\]'"`]+""")
 
 @dataclass(frozen=True)
 class Spot:
-    """Where a literal stands in a program."""
+    """Where a number stands in a program, or in one of its files."""
 
     line: int
-    span: Span
+    span: Span = (0, 0)
     document: str | None = None
-    """The JSON text, if the literal is a string that holds the number."""
+    """The JSON or CSV text, if the literal is a string that holds the number."""
     inner: Place = ()
+    """Where it is in that text, or in a data file."""
+    file: str = ""
+    """Empty for the program itself."""
+    record: int = 0
+    """The length of the tuple that it is a member of."""
+    is_factor: bool = False
+    """Something is multiplied or divided by it."""
 
 
 @dataclass(frozen=True)

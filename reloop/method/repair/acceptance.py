@@ -10,6 +10,7 @@ from reloop.method.findings import Finding, warnings
 from reloop.method.program.numbers import Number
 from reloop.method.repair.accounting import MAY_MOVE, Amendment
 from reloop.method.repair.invention import invented_numbers
+from reloop.method.units import factors
 from reloop.runner.job import Sandbox
 
 
@@ -74,6 +75,9 @@ async def _invention(
     before: Tested, after: Tested, amendment: Amendment, sandbox: Sandbox, text: str
 ) -> str | None:
     numbers = invented_numbers(before.program, after.program, text)
+    if "units" in amendment.kinds:
+        conversions = factors()
+        numbers = [n for n in numbers if round(max(abs(n.value), 1 / abs(n.value)), 6) not in conversions]
     if not numbers:
         return None
     prober = Prober(after.program, sandbox)

@@ -13,6 +13,8 @@ from reloop.runner.job import Execution
 
 MAY_MOVE = ("misplaced", "direction")
 """To mend these, a repair has to take the parameter out of where the warning found it."""
+_RESTATED = (*MAY_MOVE, "units")
+"""The remedy may be in any coefficient of the statements that these name."""
 _OF_THE_WHOLE = ("trivial", "no_objective")
 
 
@@ -44,6 +46,8 @@ class Amendment:
             return "it removed variables from the objective"
         blamed = {line for fault in self.faults if fault.kind in MAY_MOVE for line in fault.lines}
         old, new = self.old.constraints, self.new.constraints
+        if len(new) >= len(old):  # a table's zeros move when it is transposed
+            blamed.update(line for fault in self.faults if fault.kind == "transposed" for line in fault.lines)
         successors = [set(columns_of(new[position])) for position in self.difference.added]
         for position in self.difference.removed:
             if blamed.intersection(old[position].lines):
@@ -102,7 +106,7 @@ class Amendment:
     def _objective(self) -> str | None:
         reached = {column for change in self.reached for column in change.costs}
         anywhere = any(change.reshaped for change in self.reached)
-        is_blamed = any(f.kind in MAY_MOVE and self.old.objective_line in f.lines for f in self.faults)
+        is_blamed = any(f.kind in _RESTATED and self.old.objective_line in f.lines for f in self.faults)
         of_the_whole = not self.kinds.isdisjoint(_OF_THE_WHOLE)
         for old_cost, column in self._recosted():
             was_missing = old_cost == 0 and (anywhere or of_the_whole or column in self.named)

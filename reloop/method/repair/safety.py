@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from reloop.method.program.literals import literals
 from reloop.method.program.numbers import Place, name_of
 from reloop.method.program.syntax import parse
+from reloop.method.words import is_big_m
 
 _FORBIDDEN = ("os", "subprocess")
 _MUTATORS = {
@@ -89,11 +90,14 @@ def _last_name(node: ast.expr) -> str | None:
 
 
 def _changed_literal(before: str, after: str) -> str | None:
-    """A variable may give way to a lookup in `data`, but while it stays, so do its numbers."""
+    """A variable may give way to a lookup in `data`, but while it stays, so do its numbers.
+
+    A big-M is the program's own choice, and no number of the problem's.
+    """
     old, new = _values(before), _values(after)
     kept = {place[0] for place in new}
     for place, values in old.items():
-        if place[0] in kept and not values <= new.get(place, set()):
+        if place[0] in kept and not is_big_m(str(place[0])) and not values <= new.get(place, set()):
             return f"changes the embedded number `{name_of(place)}`"
     return None
 

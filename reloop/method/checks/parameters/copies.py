@@ -16,6 +16,7 @@ def copy_in_use(
     program = prober.program
     own = set(program.parameter(check.path))
     written = _same_values(numbers, [number for number in program.written if number not in own])
+    written = [number for number in written if number.spot and not number.spot.file]
     if not extracted and _may_be_chance(check, numbers, written):
         written = []
     if (yield from _reaches(prober, f"literals equal to {check.path}", written)):

@@ -38,9 +38,11 @@ class Slice:
 
 
 def unreached(prober: Prober, path: str, values: Values, change: Change) -> Probing[list[Slice]]:
-    seen = _recognised(values, change)
+    # A program that reads its numbers with `int` takes only whole steps, which all look alike.
+    is_whole = all(abs(new - number.value) == 1 for number, new in values.items())
+    seen = set() if is_whole else _recognised(values, change)
     doubtful = [part for part in _slices(list(values)) if seen.isdisjoint(part.numbers)]
-    idle = yield from _idle(prober, path, doubtful, together=bool(seen))
+    idle = yield from _idle(prober, path, doubtful, together=bool(seen), is_whole=is_whole)
     if not idle:
         return []
     numbers = _union(idle)
@@ -66,7 +68,9 @@ def is_dormant(prober: Prober, path: str, parts: Sequence[Slice]) -> Probing[boo
     return bool(without.change and with_nudge.change and without.change.digest != with_nudge.change.digest)
 
 
-def _idle(prober: Prober, path: str, doubtful: list[Slice], together: bool) -> Probing[list[Slice]]:
+def _idle(
+    prober: Prober, path: str, doubtful: list[Slice], together: bool, is_whole: bool
+) -> Probing[list[Slice]]:
     if doubtful and together:
         # Downwards: where only the largest entry is used, raising any that ties with it would pass.
         lowered = {number: number.value**2 / new for number, new in nudged(_union(doubtful)).items()}
@@ -77,13 +81,18 @@ def _idle(prober: Prober, path: str, doubtful: list[Slice], together: bool) -> P
         doubtful = doubtful[: _MOST_SLICES // 2] + doubtful[-_MOST_SLICES // 2 :]
     if not doubtful:
         return []
-    results = yield [prober.trial(f"{part.name} nudged", nudged(part.numbers)) for part in doubtful]
+    trials = []
+    for part in doubtful:
+        stepped: Values = {number: number.value + 1 for number in part.numbers}
+        trials.append(prober.trial(f"{part.name} nudged", stepped if is_whole else nudged(part.numbers)))
+    results = yield trials
     return [part for part, r in zip(doubtful, results, strict=True) if r.change and not r.change.changed]
 
 
 def _recognised(values: Values, change: Change) -> set[Number]:
     """The numbers whose own factor, or own step, shows in the model."""
-    ratios, steps = {round(ratio, 7) for ratio in change.ratios}, {round(step, 5) for step in change.steps}
+    ratios = {round(ratio, 7) for ratio in change.ratios or [m.new / m.old for m in change.moves if m.old]}
+    steps = {round(step, 5) for step in change.steps or [abs(m.new - m.old) for m in change.moves]}
     seen = {
         number
         for number, new in values.items()

@@ -10,7 +10,7 @@ from reloop.method.checks.parameters.coverage import is_dormant, unreached
 from reloop.method.checks.parameters.direction import direction
 from reloop.method.checks.probing import Nudge, Prober, Probing
 from reloop.method.checks.tester import titled, untestable, without_numbers
-from reloop.method.checks.wording import lines_reached, listed, reached
+from reloop.method.checks.wording import lines_defining, lines_reached, listed, reached
 from reloop.method.findings import Check, Finding, Severity
 from reloop.method.program.numbers import Number
 
@@ -58,7 +58,7 @@ class Reach:
         evidence = (
             f"{titled(check)} is absent: changing it changes no constraint, bound or objective coefficient."
         )
-        lines = tuple(sorted({number.spot.line for number in numbers if number.spot}))[:1]
+        lines = lines_defining(self.prober.program, numbers)
         return Finding("warning", "absent", evidence, check.path, lines)
 
     def _printed_only(self, check: Check, values: dict[Number, float]) -> Probing[Finding | None]:

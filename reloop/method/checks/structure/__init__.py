@@ -10,10 +10,10 @@ from reloop.errors import SetupError
 from reloop.formulation import Formulation
 from reloop.formulation.outline import Outline, outline
 from reloop.method import plugins
+from reloop.method.checks.pricing import Priced
 from reloop.method.findings import Finding
+from reloop.method.program.script import Script
 from reloop.runner.job import Execution
-
-_SOUND = "Every variable family is tied into the model, and the optimum is not trivial."
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,35 @@ class Solved:
     def outline(self) -> Outline:
         return outline(self.formulation)
 
+    @cached_property
+    def script(self) -> Script:
+        return Script(self.code)
 
-def structure_findings(solved: Solved, own_checks: Sequence[str] = ()) -> list[Finding]:
-    findings: list[Finding] = []
+    @cached_property
+    def plan(self) -> list[float] | None:
+        """The value of each variable. None where a sweep has kept only some."""
+        values = self.result.values
+        if len(values) < self.result.nonzeros:
+            return None
+        plan, seen = [], set()
+        for column, variable in enumerate(self.formulation.variables):
+            own = values.get(f"{variable.name}#{column}")  # a name that is taken gets its position too
+            plan.append(own or (0.0 if variable.name in seen else values.get(variable.name, 0.0)))
+            seen.add(variable.name)
+        return plan
+
+
+def structure_findings(solved: Solved, own_checks: Sequence[str] = ()) -> list[Finding | Priced]:
+    findings: list[Finding | Priced] = []
     for check in _checks():
         findings += check(solved)
     for name in own_checks:
         findings += _own_findings(name, solved)
-    if all(finding.severity != "warning" for finding in findings):
-        findings.insert(0, Finding("pass", "structure", _SOUND))
     return findings
 
 
 @cache
-def _checks() -> list[Callable[[Solved], Iterable[Finding]]]:
+def _checks() -> list[Callable[[Solved], Iterable[Finding | Priced]]]:
     return [import_module(f"{__name__}.{module.name}").check for module in pkgutil.iter_modules(__path__)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reloop.formulation.outline import Family, Outline
+from reloop.method.checks.naming import named
 from reloop.method.checks.structure import Solved
 from reloop.method.findings import Finding, Severity
 
@@ -14,7 +15,7 @@ def check(solved: Solved) -> Iterator[Finding]:
             severity, kind, words = fault
             if solved.formulation.has_callback:  # it may add the missing constraints
                 severity = "info"
-            evidence = f"The variables {family} {words}."
+            evidence = f"The variables {named(family, solved.script)} {words}."
             yield Finding(severity, kind, evidence, lines=family.lines, subject=family.name)
 
 

@@ -1,0 +1,1 @@
+"""What makes `verify` a linter: finding scripts and their files, notebooks, and silencing."""

@@ -1,0 +1,92 @@
+"""The modules and files beside a script that it names."""
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from reloop.inputs import MAX_PROGRAM
+from reloop.method.program.documents import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
+from reloop.method.program.syntax import parse
+
+_LISTS = re.compile(r"\b(listdir|iterdir|scandir|walk)\(")
+_LONGEST_NAME = 200
+_MOST_MATCHES = 200
+
+
+def neighbours(code: str, home: Path) -> list[Path]:
+    """Only below `home`, and never a hidden file or a link: these may hold or lead to keys."""
+    sources = modules(code, home)
+    names: set[str] = set()
+    for text in (code, *sources.values()):
+        names.update(_quoted(text))
+    folders = [home]
+    for folder in folders:  # a path may be joined from several strings
+        below = [folder / name for name in sorted(names) if _is_visible(folder / name, home)]
+        folders += [path for path in below if path.is_dir() and path not in folders]
+    files = []
+    for folder in folders:
+        own = [path for name in sorted(names) for path in _matches(folder, name, home)]
+        if folder != home and not own and _LISTS.search(code):
+            own = [
+                path
+                for suffix in TEXT_SUFFIXES + WORKBOOK_SUFFIXES
+                for path in _matches(folder, f"*{suffix}", home)
+            ]
+        files += own
+    return list(dict.fromkeys([*sources, *files]))
+
+
+def modules(code: str, home: Path) -> dict[Path, str]:
+    """Those that it imports from its own folder, and those that they import, with their source."""
+    found: dict[Path, str] = {}
+    waiting = [(code, home)]
+    while waiting:
+        text, folder = waiting.pop()
+        for path in _imported(text, folder, home):
+            if path not in found and _is_visible(path, home) and path.is_file():
+                with path.open(encoding="utf-8-sig", errors="replace") as file:
+                    found[path] = file.read(MAX_PROGRAM)
+                waiting.append((found[path], path.parent))
+    return found
+
+
+def _imported(code: str, folder: Path, home: Path) -> Iterator[Path]:
+    for node in ast.walk(parse(code) or ast.Pass()):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        level, package = getattr(node, "level", 0), getattr(node, "module", None) or ""
+        for alias in node.names:
+            path = Path(os.path.normpath(folder / ("../" * (level - 1)))) if level else home
+            for part in filter(None, f"{package}.{alias.name}".split(".")):
+                path = path / part
+                yield from (path.with_name(f"{part}.py"), path / "__init__.py")
+
+
+def _quoted(code: str) -> Iterator[str]:
+    """Its strings that could be paths. In an f-string, `*` stands for what is filled in."""
+    for node in ast.walk(parse(code) or ast.Pass()):
+        text = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(node, ast.JoinedStr):
+            text = "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in node.values)
+            text = text.removeprefix("*/")
+        if isinstance(text, str) and 0 < len(text) < _LONGEST_NAME and text.isprintable():
+            yield PurePosixPath(text).as_posix()
+
+
+def _matches(folder: Path, name: str, home: Path) -> list[Path]:
+    paths = [folder / name]
+    is_pattern = "*" in name and "**" not in name and not name.startswith("/")
+    if is_pattern and name.lower().endswith(TEXT_SUFFIXES + WORKBOOK_SUFFIXES):
+        paths = sorted(islice(folder.glob(name), _MOST_MATCHES))
+    return [path for path in paths if _is_visible(path, home) and path.is_file()]
+
+
+def _is_visible(path: Path, home: Path) -> bool:
+    if path == home or not path.is_relative_to(home) or not os.path.lexists(path):
+        return False
+    parts = path.relative_to(home).parts
+    is_linked = any(home.joinpath(*parts[: depth + 1]).is_symlink() for depth in range(len(parts)))
+    return not is_linked and not any(part.startswith(".") for part in parts)

@@ -1,0 +1,28 @@
+"""The comment `# reloop: ignore[RL101]`, which turns one warning into information."""
+
+import re
+from dataclasses import replace
+
+from reloop.method.findings import Finding
+from reloop.method.program.script import Script, extent
+
+_IGNORE = re.compile(r"reloop:\s*ignore\s*\[([^\]]*)\]", re.IGNORECASE)
+
+
+def silenced(finding: Finding, script: Script) -> Finding:
+    if finding.severity != "warning":
+        return finding
+    lines = set() if finding.lines else set(script.comments)
+    for line in finding.lines:
+        own = extent(script.statement(line))
+        lines.update(own)
+        if script.above(own.start):
+            lines.add(own.start - 1)
+    names = {finding.code, finding.kind, finding.path or "", (finding.path or "").rpartition(".")[2]}
+    for line in lines:
+        for listing in _IGNORE.findall(script.comments.get(line, "")):
+            if {word.strip().lower() for word in listing.split(",")} & {
+                name.lower() for name in names if name
+            }:
+                return replace(finding, severity="info", evidence=f"Silenced: {finding.evidence}")
+    return finding

@@ -1,0 +1,160 @@
+"""Each kind of fault is warned about, its look-alikes are not, and its exact repair is kept."""
+
+import asyncio
+
+import pytest
+
+from reloop.method.checks.trace import TraceTester
+from reloop.method.findings import warnings
+from reloop.method.repair.safety import violation
+from reloop.method.settings import Method
+from tests.lint.linting import linted, script, swapped
+from tests.method.scripts import SANDBOX, traced
+from tests.support import ROOT
+
+STOCK = script("""
+    demand = [40, 60, 50, 90]
+    capacity, holding_cost, unit_cost = 70, 1.5, [4, 6, 5, 3]
+    T = len(demand)
+    make = m.addVars(T, name="make")
+    stock = m.addVars(T, name="stock")
+    for t in range(T):
+        m.addConstr((stock[t - 1] if t else 0) + make[t] - stock[t] == demand[t], name=f"balance_{t}")
+    for t in range(0, T):
+        m.addConstr(make[t] <= capacity, name=f"line_{t}")
+    m.setObjective(quicksum(unit_cost[t] * make[t] + holding_cost * stock[t] for t in make))
+    """)
+JOBS = script("""
+    workers, tasks = ["Ann", "Bo", "Cy"], ["cut", "sew", "pack"]
+    # rows: workers, columns: tasks
+    effort = [[4, 1, 9], [7, 8, 2], [3, 6, 5]]
+    skill = [1, 2, 3]
+    x = m.addVars(3, 3, vtype=GRB.BINARY, name="x")
+    m.addConstrs(x.sum(i, "*") == 1 for i in range(3))
+    m.addConstrs(x.sum("*", j) == 1 for j in range(3))
+    m.setObjective(quicksum(
+        skill[i] * effort[i][j] * x[i, j] for i in range(len(workers)) for j in range(len(tasks))
+    ))
+    """)
+MIX = script("""
+    import numpy as np
+    products, resources = ["a", "b"], ["wood", "paint"]
+    use = np.array([
+        [1, 4],  # wood
+        [3, 2],  # paint
+    ])
+    stocks, profit = np.array([40, 60]), np.array([5, 7])
+    x = m.addMVar(len(products), name="x")
+    m.addConstr(use @ x <= stocks)
+    m.setObjective(profit @ x, GRB.MAXIMIZE)
+    """)
+SETUP = script("""
+    BIG_M = 500
+    profit, setup_cost, hours = {"a": 9, "b": 7}, {"a": 100, "b": 150}, 400
+    make = m.addVars(profit, name="make")
+    run = m.addVars(profit, vtype=GRB.BINARY, name="run")
+    m.addConstr(make.sum() <= hours)
+    m.addConstrs(make[p] <= BIG_M * run[p] for p in profit)
+    m.addConstr(run.sum() >= 1)
+    m.setObjective(make.prod(profit) - run.prod(setup_cost), GRB.MAXIMIZE)
+    """)
+FLEET = script("""
+    load_kg = 25_000
+    payload = {"small": 3, "large": 8}  # tonnes
+    fee = {"small": 200, "large": 450}
+    trucks = m.addVars(fee, vtype=GRB.INTEGER)
+    m.addConstr(trucks.prod(payload) >= load_kg / 1000)
+    m.addConstr(trucks["small"] >= 2, name="min_small")
+    m.setObjective(trucks.prod(fee))
+    """)
+SHOP = script("""
+    price, work_min, wage_per_hour, max_sales = [30, 45], [20, 50], 24, [80, 60]
+    sell = m.addVars(2, name="sell")
+    m.addConstrs(sell[i] <= max_sales[i] for i in range(2))
+    m.addConstr(sell.sum() >= 10)
+    m.setObjective(quicksum((price[i] - wage_per_hour * work_min[i] / 60) * sell[i] for i in sell), -1)
+    """)
+FAULTS = [
+    (STOCK, "t in range(T):", "t in range(T - 1):", "partly_used"),
+    (STOCK, "range(0, T)", "range(0, T - 1)", "skipped_member"),
+    (STOCK, "range(0, T)", "range(1, T)", "skipped_member"),
+    (STOCK, " + holding_cost * stock[t]", "", "absent"),
+    (STOCK, "<= capacity", ">= capacity", "reversed"),
+    (JOBS, "effort[i][j]", "effort[j][i]", "transposed"),
+    (MIX, "use @ x", "use.T @ x", "transposed"),
+    (SETUP, "BIG_M = 500", "BIG_M = 150", "big_m_small"),
+    (SETUP, "BIG_M = 500", "BIG_M = 1e9", "big_m_large"),
+    (FLEET, " / 1000", "", "units"),
+    (FLEET, ", vtype=GRB.INTEGER", "", "fractional"),
+    (FLEET, '] >= 2, name="min', '] <= 2, name="min', "reversed"),
+    (SHOP, " / 60", "", "units"),
+]
+
+
+@pytest.mark.parametrize(("right", "old", "new", "kind"), FAULTS, ids=[fault[3] for fault in FAULTS])
+def test_a_fault_is_found_and_its_exact_repair_is_kept(right, old, new, kind):
+    wrong = swapped(right, old, new)
+    before, after = traced(wrong, (), None), examined(right)
+    assert [finding.kind for finding in warnings(before.findings)] == [kind]
+    assert warnings(after.findings) == ()
+    assert violation(wrong, right) is None
+    assert asyncio.run(TraceTester(Method(), SANDBOX).objection(before, after)) is None
+
+
+EXAMINED = {}
+
+
+def examined(code):
+    if code not in EXAMINED:
+        EXAMINED[code] = traced(code, (), None)
+    return EXAMINED[code]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        STOCK + "last_year_cost = 990\nprint(m.ObjVal - last_year_cost)\n",
+        STOCK + "step = 5\nmake[0].UB = capacity - step\nm.optimize()\nprint('what if', m.ObjVal)\n",
+        swapped(STOCK, "T = len(demand)", "T, n_periods = len(demand), 4"),
+        swapped(STOCK, "m.setO", "m.addConstrs(make[t] - make[t - 1] <= 30 for t in range(1, T))\nm.setO"),
+        swapped(STOCK, "for t in range(0, T)", "m.addConstr(make[0] <= 65)\nfor t in range(1, T)"),
+        swapped(
+            swapped(JOBS, "effort[i][j]", "effort[j][i]"),
+            "workers, columns: tasks",
+            "tasks, columns: workers",
+        ),
+        swapped(SETUP, "BIG_M = 500", "BIG_M = 400"),
+        swapped(SETUP, "BIG_M = 500", "BIG_M = 1e6"),
+        swapped(SHOP, " / 60", " / PER").replace("price, w", "PER = 60\nprice, w"),
+        SHOP.replace("max_sales", "demand"),
+    ],
+    ids=[
+        *("printed", "what-if", "count", "ramp", "first apart", "declared layout"),
+        *("tight M", "usual M", "named factor", "demand limits sales"),
+    ],
+)
+def test_a_look_alike_is_not_warned_about(code):
+    assert linted(code).faults == ()
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "words"),
+    [
+        ("machine_shop.py", "RL106", "from 183 to 11,016"),
+        ("inventory/plan.py", "RL102", "from 11,068 to 13,348"),
+        ("warehouses.py", "RL301", "from 16,990 to 33,290"),
+        ("feed_blend.py", "RL201", "from 200.2 to 268.69"),
+        ("aggregate.py", "RL101", "`holding_cost` never reaches"),
+        ("defaults.py", "RL101", "`hours` never reaches"),
+        ("../../../examples/bakery.py", "RL101", "`oven_hours` never reaches"),
+    ],
+)
+def test_a_chatbots_script(path, code, words):
+    faults = linted((ROOT / "tests/inputs/scripts" / path).resolve()).faults
+    assert {fault.code for fault in faults} == {code}
+    assert words in faults[-1].evidence
+
+
+def test_an_infeasible_what_if_is_not_fatal():
+    result = linted(ROOT / "tests/inputs/scripts/frontier.py")
+    assert (result.faults, result.objective) == ((), pytest.approx(0.00872, abs=1e-5))
