@@ -9,7 +9,7 @@ from reloop.terminal import console, inert
 
 
 def doctor(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None) -> None:
-    """Check Docker, the image, bubblewrap, the licence, keys and GPUs, and give the remedy for each.
+    """Check Docker, the image, the other sandboxes, the licence, keys and GPUs, and give each remedy.
 
     Takes a sweep's settings, such as model=qwen3-32b or sandbox.licence=FILE, and exits with 3 if it finds
     a problem that would stop that sweep. It downloads nothing and calls no API.
