@@ -220,6 +220,10 @@ def _broad_edits(
         if direction == "too_tight"
         else edits.made_whole(own.formulation, own.plan)
     )
+    # A large integer problem takes long, and a witness with no integers has shown that none is needed.
+    is_large = len(own.formulation.rows) > LARGE
+    if is_large and direction == "too_loose" and any(witness.is_continuous for witness in witnesses):
+        retyped = iter(())
     found = []
     for edit in islice(retyped, _BATCH - 2):
         if not any(witness.contradicts(edit) for witness in witnesses):

@@ -96,10 +96,15 @@ class Witness:
             said.append(f"its plan is forbidden by {_listed(self.forbidding)}")
         if self.broken:
             said.append(f"this program's plan breaks its {_listed(self.broken)}")
+        if self._other_costs:
+            said.append(f"the costs of {self._recosted_names} differ")
         matched = f"{len(self.columns)} of its {len(self.other.plan)} variables are matched"
-        found = ", and ".join(said) or "no row over them tells the two apart"
-        doubt = "" if self.same_objective or not said else ", though the objectives differ on them"
-        return f"Witness: {self.name} reaches the label; {matched}{doubt}: {found}."
+        found = "; ".join(said) or "no row or cost of those tells the two apart"
+        return f"Witness: {self.name} reaches the label, and {matched}: {found}."
+
+    @property
+    def is_continuous(self) -> bool:
+        return all(variable.kind == "continuous" for variable in self.other.formulation.variables)
 
     def _has(self, edit: Edit) -> bool:
         """The witness holds each row that reversing gives, or holds it as an equation."""
@@ -199,17 +204,31 @@ class Witness:
             words = f"Add {_listed(linking)} of {self.name}, with the {len(helpers)} variables that it needs"
             yield Edit("missing_constraint", words, changed, searched=False)
 
+    @cached_property
+    def _other_costs(self) -> dict[int, float]:
+        """The witness's cost of each of the wrong program's variables, where it is another."""
+        own, other, costs = self.own.formulation, self.other.formulation, {}
+        for theirs, mine in self.columns.items():
+            cost = other.variables[theirs].cost * other.sign * own.sign
+            if not math.isclose(cost, own.variables[mine].cost, rel_tol=1e-9):
+                costs[mine] = cost
+        return costs
+
+    @property
+    def _recosted_names(self) -> str:
+        families = outline(self.own.formulation).families
+        return _listed(
+            [family for family in families if not self._other_costs.keys().isdisjoint(family.members)]
+        )
+
     def _recosted(self) -> Iterator[Edit]:
         own, other = self.own.formulation, self.other.formulation
         if own.maximise != other.maximise or other.in_objective & self._unmatched:
             return
-        variables, names = list(own.variables), []
-        for theirs, mine in self.columns.items():
-            cost = other.variables[theirs].cost
-            if not math.isclose(cost, variables[mine].cost, rel_tol=1e-9):
-                variables[mine] = variables[mine]._replace(cost=cost)
-                names.append(f"`{variables[mine].name.partition('[')[0]}`")
-        parts = [f"the costs of {', '.join(list(dict.fromkeys(names))[:5])}"] if names else []
+        variables = list(own.variables)
+        for column, cost in self._other_costs.items():
+            variables[column] = variables[column]._replace(cost=cost)
+        parts = [f"the costs of {self._recosted_names}"] if self._other_costs else []
         if own.constant != other.constant:
             parts.append("the objective's constant")
         if parts:
