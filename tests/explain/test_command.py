@@ -100,9 +100,10 @@ def test_the_report_and_show_have_it(copies):
     assert "line 3: chairs = m.addVar" in shown
 
 
-def test_the_page_has_each_cause_in_its_story(copies):
-    bundle = pack(load([str(copies[0])], ScoringRule())).bundles[0]
-    assert "Cause: whole_units" in zlib.decompress(base64.b64decode(bundle)).decode()
+def test_the_page_has_each_cause_as_a_tag_and_in_its_story(copies):
+    packed = pack(load([str(copies[0])], ScoringRule()))
+    assert packed.index["items"][0][packed.index["fields"].index("events")] == ["whole_units"]
+    assert "Cause: whole_units" in zlib.decompress(base64.b64decode(packed.bundles[0])).decode()
 
 
 def test_a_cause_is_not_shown_for_another_program_or_rule(copies, tmp_path):

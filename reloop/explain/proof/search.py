@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from reloop.benchmarks.items import Label
 from reloop.explain.proof import edits, labels
+from reloop.explain.proof.borrowing import Borrowing
 from reloop.explain.proof.choice import Choice, Trial, choose
 from reloop.explain.proof.edits import Edit
 from reloop.explain.proof.witness import Planned, Witness
@@ -234,7 +235,7 @@ def _broad_edits(
 
 
 def _constraint_edits(own: Planned, loosen: bool, witnesses: list[Witness]) -> Iterable[Edit]:
-    borrowed = chain.from_iterable(witness.edits() for witness in witnesses)
+    borrowed = chain.from_iterable(Borrowing(witness).edits() for witness in witnesses)
     plain = edits.of_statements(own.formulation, loosen)
     unsigned = edits.unsigned(own.formulation, own.plan) if loosen else ()
     return chain(borrowed, islice(chain(plain, unsigned), MOST_EDITS))

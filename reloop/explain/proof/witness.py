@@ -1,8 +1,8 @@
 """A program that reaches the label, as a witness against one that does not."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from reloop.explain.proof import edits
@@ -10,9 +10,6 @@ from reloop.explain.proof.edits import Edit
 from reloop.explain.proof.matching import match
 from reloop.formulation import Formulation, Row
 from reloop.formulation.outline import Statement, outline
-
-MOST_STATEMENTS = 3
-"""A change of more is another program, and no cause."""
 
 _FEASIBLE = 1e-5
 
@@ -37,7 +34,7 @@ class Witness:
         return match(self.own.formulation, self.other.formulation)
 
     @cached_property
-    def _unmatched(self) -> set[int]:
+    def unmatched(self) -> set[int]:
         """The witness's variables that the other lacks, but for those that are fixed at zero."""
         variables = enumerate(self.other.formulation.variables)
         return {c for c, v in variables if c not in self.columns and not v.lower == v.upper == 0}
@@ -63,8 +60,8 @@ class Witness:
         for group in outline(self.other.formulation).groups:
             said = []
             for row in (rows[position] for position in group.members if position < len(rows)):
-                if row.terms.keys().isdisjoint(self._unmatched):
-                    said.append(_translated(row, self.columns))
+                if row.terms.keys().isdisjoint(self.unmatched):
+                    said.append(translated(row, self.columns))
             found[Statement(group.name, group.line, group.members)] = said
         return found
 
@@ -72,7 +69,7 @@ class Witness:
     def forbidding(self) -> list[Statement]:
         """The wrong program's statements that forbid the witness's plan."""
         groups = outline(self.own.formulation).groups
-        return [group for group in groups if any(breaks(self.plan, row) for row in self._own_rows(group))]
+        return [group for group in groups if any(breaks(self.plan, row) for row in self.own_rows(group))]
 
     @cached_property
     def broken(self) -> list[Statement]:
@@ -81,11 +78,11 @@ class Witness:
         return [group for group, rows in self.statements.items() if any(breaks(plan, row) for row in rows)]
 
     @cached_property
-    def _contents(self) -> set[Hashable]:
-        return {_content(row) for rows in self.statements.values() for row in rows}
+    def contents(self) -> set[Hashable]:
+        return {content(row) for rows in self.statements.values() for row in rows}
 
-    def _own_rows(self, group: Statement) -> list[Row]:
-        return _rows_at(self.own.formulation, group.members)
+    def own_rows(self, group: Statement) -> list[Row]:
+        return rows_at(self.own.formulation, group.members)
 
     @property
     def testimony(self) -> str:
@@ -93,11 +90,11 @@ class Witness:
             return f"Witness: {self.name} reaches the label, but its variables could not be matched."
         said = []
         if self.forbidding:
-            said.append(f"its plan is forbidden by {_listed(self.forbidding)}")
+            said.append(f"its plan is forbidden by {listed(self.forbidding)}")
         if self.broken:
-            said.append(f"this program's plan breaks its {_listed(self.broken)}")
-        if self._other_costs:
-            said.append(f"the costs of {self._recosted_names} differ")
+            said.append(f"this program's plan breaks its {listed(self.broken)}")
+        if self.other_costs:
+            said.append(f"the costs of {self.recosted_names} differ")
         matched = f"{len(self.columns)} of its {len(self.other.plan)} variables are matched"
         found = "; ".join(said) or "no row or cost of those tells the two apart"
         return f"Witness: {self.name} reaches the label, and {matched}: {found}."
@@ -108,15 +105,15 @@ class Witness:
 
     def _has(self, edit: Edit) -> bool:
         """The witness holds each row that reversing gives, or holds it as an equation."""
-        for row in _rows_at(edit.formulation, edit.positions):
-            if self._contents.isdisjoint({_content(row), _content(row._replace(sense="=="))}):
+        for row in rows_at(edit.formulation, edit.positions):
+            if self.contents.isdisjoint({content(row), content(row._replace(sense="=="))}):
                 return False
         return edit.cause == edits.REVERSED
 
     def supports(self, edit: Edit) -> bool:
         if edit.cause != edits.SURPLUS:
             return self._has(edit)
-        rows = _rows_at(self.own.formulation, edit.positions)
+        rows = rows_at(self.own.formulation, edit.positions)
         return self.same_objective and any(breaks(self.plan, row) for row in rows)
 
     def contradicts(self, edit: Edit) -> bool:
@@ -126,86 +123,11 @@ class Witness:
         if edit.cause == edits.WHOLE_UNITS:
             whole = [c for c in edit.positions if edit.formulation.variables[c].kind == "integer"]
             return any(edits.is_fractional(self.plan.get(column, 0.0)) for column in whole)
-        rows = _rows_at(self.own.formulation, edit.positions)
-        return bool(rows) and all(_content(row) in self._contents for row in rows)
-
-    def edits(self) -> Iterator[Edit]:
-        """The wrong program with a few of the witness's statements, or its costs, in place of its own."""
-        for group in self.broken[: 2 * MOST_STATEMENTS]:
-            yield self._exchange(self._restated([group]), [group])
-        for group in self.forbidding[: 2 * MOST_STATEMENTS]:
-            if counterparts := self._counterparts(group):
-                yield self._exchange([group], counterparts)
-        if len(self.forbidding + self.broken) > 1 and len(self.forbidding) <= MOST_STATEMENTS:
-            added = list(self.broken)
-            for group in self.forbidding:
-                added += [other for other in self._counterparts(group) if other not in added]
-            if len(added) <= MOST_STATEMENTS:
-                yield self._exchange(self.forbidding, added)
-        yield from self._recosted()
-        yield from self._with_helpers()
-
-    def _restated(self, added: list[Statement]) -> list[Statement]:
-        """The own statements that these say differently."""
-        groups = outline(self.own.formulation).groups
-        found: list[Statement] = [g for g in groups if set(self._counterparts(g)) & set(added)]
-        return found if len(found) == 1 else []
-
-    def _counterparts(self, group: Statement) -> list[Statement]:
-        """The witness's statement that is most like this one without being it, if any is much like it."""
-        mine = [row for row in self._own_rows(group) if _content(row) not in self._contents]
-        columns = {column for row in mine for column in row.terms}
-        best, most = [], 0.5
-        for other, (theirs, count) in self._lacking.items():
-            overlap = len(columns & theirs) / max(len(columns | theirs), 1)
-            likeness = overlap * min(len(mine), count) / max(len(mine), count)
-            if likeness > most:
-                best, most = [other], likeness
-        return best
+        rows = rows_at(self.own.formulation, edit.positions)
+        return bool(rows) and all(content(row) in self.contents for row in rows)
 
     @cached_property
-    def _lacking(self) -> dict[Statement, tuple[set[int], int]]:
-        """Of each of the witness's statements, the rows that the other lacks: their variables and count."""
-        known, lacking = set(map(_content, self.own.formulation.rows)), {}
-        for group, rows in self.statements.items():
-            if new := [row for row in rows if _content(row) not in known]:
-                lacking[group] = {column for row in new for column in row.terms}, len(new)
-        return lacking
-
-    def _exchange(self, dropped: list[Statement], added: list[Statement]) -> Edit:
-        positions = tuple(position for group in dropped for position in group.members)
-        rows = [row for group in added for row in self.statements[group]]
-        changed = edits.with_rows(edits.without(self.own.formulation, positions), rows)
-        theirs = f"{_listed(added)} of {self.name}"
-        if dropped and added:
-            cause, words = "different_constraint", f"Replace {_listed(dropped)} by {theirs}"
-        elif added:
-            cause, words = "missing_constraint", f"Add {theirs}"
-        else:
-            cause, words = edits.SURPLUS, f"Drop {_listed(dropped)}"
-        lines = tuple(line for group in dropped for line in group.lines)
-        return Edit(cause, words, changed, lines, searched=False)
-
-    def _with_helpers(self) -> Iterator[Edit]:
-        """The statements that need variables of the witness's own, such as the order of a tour's stops."""
-        own, other, helpers = self.own.formulation, self.other.formulation, sorted(self._unmatched)
-        if not self.same_objective or not 0 < len(helpers) <= len(self.columns) or other.general:
-            return
-        columns = self.columns | {theirs: mine for mine, theirs in enumerate(helpers, len(own.variables))}
-        rows, linking = [], []
-        for group in self.statements:
-            needing = [row for row in _rows_at(other, group.members) if row.terms.keys() & self._unmatched]
-            rows += [_translated(row, columns) for row in needing]
-            if any(row.terms.keys() & self.columns.keys() for row in needing):
-                linking.append(group)
-        if 0 < len(linking) <= MOST_STATEMENTS and other.in_objective.isdisjoint(helpers):
-            variables = own.variables + tuple(other.variables[column] for column in helpers)
-            changed = edits.with_rows(replace(own, variables=variables), rows)
-            words = f"Add {_listed(linking)} of {self.name}, with the {len(helpers)} variables that it needs"
-            yield Edit("missing_constraint", words, changed, searched=False)
-
-    @cached_property
-    def _other_costs(self) -> dict[int, float]:
+    def other_costs(self) -> dict[int, float]:
         """The witness's cost of each of the wrong program's variables, where it is another."""
         own, other, costs = self.own.formulation, self.other.formulation, {}
         for theirs, mine in self.columns.items():
@@ -215,27 +137,11 @@ class Witness:
         return costs
 
     @property
-    def _recosted_names(self) -> str:
+    def recosted_names(self) -> str:
         families = outline(self.own.formulation).families
-        return _listed(
-            [family for family in families if not self._other_costs.keys().isdisjoint(family.members)]
+        return listed(
+            [family for family in families if not self.other_costs.keys().isdisjoint(family.members)]
         )
-
-    def _recosted(self) -> Iterator[Edit]:
-        own, other = self.own.formulation, self.other.formulation
-        if own.maximise != other.maximise or other.in_objective & self._unmatched:
-            return
-        variables = list(own.variables)
-        for column, cost in self._other_costs.items():
-            variables[column] = variables[column]._replace(cost=cost)
-        parts = [f"the costs of {self._recosted_names}"] if self._other_costs else []
-        if own.constant != other.constant:
-            parts.append("the objective's constant")
-        if parts:
-            changed = replace(own, variables=tuple(variables), constant=other.constant)
-            lines = (own.objective_line,) if own.objective_line else ()
-            words = f"Take {' and '.join(parts)} from {self.name}"
-            yield Edit("objective_terms", words, changed, lines, searched=False)
 
 
 def breaks(plan: Mapping[int, float], row: Row) -> bool:
@@ -248,16 +154,16 @@ def breaks(plan: Mapping[int, float], row: Row) -> bool:
     return broken_by > _FEASIBLE * max(1.0, abs(row.rhs), *map(abs, parts))
 
 
-def _translated(row: Row, columns: Mapping[int, int]) -> Row:
+def translated(row: Row, columns: Mapping[int, int]) -> Row:
     terms = {columns[column]: factor for column, factor in row.terms.items() if column in columns}
     return row._replace(terms=terms, lines=())
 
 
-def _rows_at(formulation: Formulation, positions: Sequence[int]) -> list[Row]:
+def rows_at(formulation: Formulation, positions: Sequence[int]) -> list[Row]:
     return [formulation.rows[position] for position in positions if position < len(formulation.rows)]
 
 
-def _content(row: Row) -> Hashable:
+def content(row: Row) -> Hashable:
     """The same for a row and any multiple of it."""
     terms = sorted(row.terms.items())
     scale = terms[0][1] if terms else 1.0
@@ -269,6 +175,6 @@ def _content(row: Row) -> Hashable:
     )
 
 
-def _listed(statements: Sequence[Statement]) -> str:
+def listed(statements: Sequence[Statement]) -> str:
     more = f" and {len(statements) - 5} more" if len(statements) > 5 else ""
     return ", ".join(map(str, statements[:5])) + more

@@ -36,14 +36,16 @@ def pack(study: Study) -> Packed:
     items, bundles = [], []
     for bundle, of_problem in enumerate(problems.values()):
         for place, (cell, series, slot) in enumerate(of_problem):
-            items.append({"cell": cell, "bundle": bundle, "place": place, **_facts(series, slot)})
+            items.append({"cell": cell, "bundle": bundle, "place": place, **_facts(study, series, slot)})
         bundles.append(_bundle([_story(study, series, slot) for _, series, slot in of_problem]))
     rows = [list(item.values()) for item in items]
     return Packed({"cells": cells, "fields": list(items[0]) if items else [], "items": rows}, bundles)
 
 
-def _facts(series: Series, slot: Slot) -> dict[str, Any]:
+def _facts(study: Study, series: Series, slot: Slot) -> dict[str, Any]:
     row = series.by_slot.get(slot)
+    explanation = study.explanations.of(series, row) if row else None
+    causes = [inert(explanation.cause)] if explanation else []
     return {
         "id": inert(slot[0]),
         "repeat": slot[1] if series.cell.repeats > 1 else None,
@@ -53,7 +55,7 @@ def _facts(series: Series, slot: Slot) -> dict[str, Any]:
         "objective": figure(row.objective) if row else "",
         "reference": reference(row) if row else "",
         "tokens": (tokens(row) or None) if row else None,
-        "events": _events(row) if row else [],
+        "events": _events(row) + causes if row else [],
     }
 
 
