@@ -19,20 +19,18 @@ class Borrowing:
 
     def edits(self) -> Iterator[Edit]:
         """The wrong program with a few of the witness's statements, or its costs, in place of its own."""
-        for group in self.witness.broken[: 2 * MOST_STATEMENTS]:
+        witness = self.witness
+        for group in witness.broken[: 2 * MOST_STATEMENTS]:
             yield self._exchange(self._restated([group]), [group])
-        for group in self.witness.forbidding[: 2 * MOST_STATEMENTS]:
+        for group in witness.forbidding[: 2 * MOST_STATEMENTS]:
             if counterparts := self._counterparts(group):
                 yield self._exchange([group], counterparts)
-        if (
-            len(self.witness.forbidding + self.witness.broken) > 1
-            and len(self.witness.forbidding) <= MOST_STATEMENTS
-        ):
-            added = list(self.witness.broken)
-            for group in self.witness.forbidding:
+        if len(witness.forbidding + witness.broken) > 1 and len(witness.forbidding) <= MOST_STATEMENTS:
+            added = list(witness.broken)
+            for group in witness.forbidding:
                 added += [other for other in self._counterparts(group) if other not in added]
             if len(added) <= MOST_STATEMENTS:
-                yield self._exchange(self.witness.forbidding, added)
+                yield self._exchange(witness.forbidding, added)
         yield from self._recosted()
         yield from self._with_helpers()
 
@@ -79,32 +77,23 @@ class Borrowing:
 
     def _with_helpers(self) -> Iterator[Edit]:
         """The statements that need variables of the witness's own, such as the order of a tour's stops."""
-        own, other, helpers = (
-            self.witness.own.formulation,
-            self.witness.other.formulation,
-            sorted(self.witness.unmatched),
-        )
-        if (
-            not self.witness.same_objective
-            or not 0 < len(helpers) <= len(self.witness.columns)
-            or other.general
-        ):
+        witness = self.witness
+        own, other, helpers = witness.own.formulation, witness.other.formulation, sorted(witness.unmatched)
+        if not witness.same_objective or not 0 < len(helpers) <= len(witness.columns) or other.general:
             return
-        columns = self.witness.columns | {
-            theirs: mine for mine, theirs in enumerate(helpers, len(own.variables))
-        }
+        columns = witness.columns | {theirs: mine for mine, theirs in enumerate(helpers, len(own.variables))}
         rows, linking = [], []
-        for group in self.witness.statements:
-            needing = [
-                row for row in rows_at(other, group.members) if row.terms.keys() & self.witness.unmatched
-            ]
+        for group in witness.statements:
+            needing = [row for row in rows_at(other, group.members) if row.terms.keys() & witness.unmatched]
             rows += [translated(row, columns) for row in needing]
-            if any(row.terms.keys() & self.witness.columns.keys() for row in needing):
+            if any(row.terms.keys() & witness.columns.keys() for row in needing):
                 linking.append(group)
         if 0 < len(linking) <= MOST_STATEMENTS and other.in_objective.isdisjoint(helpers):
             variables = own.variables + tuple(other.variables[column] for column in helpers)
             changed = edits.with_rows(replace(own, variables=variables), rows)
-            words = f"Add {listed(linking)} of {self.witness.name}, with the {len(helpers)} variables that it needs"
+            words = (
+                f"Add {listed(linking)} of {witness.name}, with the {len(helpers)} variables that it needs"
+            )
             yield Edit("missing_constraint", words, changed, searched=False)
 
     def _recosted(self) -> Iterator[Edit]:
