@@ -24,16 +24,18 @@ def wrap(owner: object, name: str, replacement: Callable[..., Any]) -> None:
 
 @contextlib.contextmanager
 def silenced() -> Iterator[None]:
-    """Keep a solver's banner out of the results, whether Python or C prints it."""
+    """Keep a solver's banner and remarks out of the results, whether Python or C prints them."""
     sys.stdout.flush()
-    kept, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(null, 1)
+    kept, null = {stream: os.dup(stream) for stream in (1, 2)}, os.open(os.devnull, os.O_WRONLY)
+    for stream in kept:
+        os.dup2(null, stream)
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             yield
     finally:
-        os.dup2(kept, 1)
-        os.close(kept)
+        for stream, copy in kept.items():
+            os.dup2(copy, stream)
+            os.close(copy)
         os.close(null)
 
 

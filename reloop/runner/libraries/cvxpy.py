@@ -171,6 +171,8 @@ class _Call(SolveCall):
 
     def _solver(self, seconds: float, gap: float | None, options: SolveOptions) -> tuple[str, dict[str, Any]]:
         problem = self.problem
+        if self.keywords.get("qcp") and not problem.is_dcp():  # a bisection, which takes no settings
+            return cp.HIGHS if problem.is_mixed_integer() else cp.CLARABEL, {}
         if problem.is_lp() and not self.keywords.get("gp"):
             return cp.HIGHS, {"time_limit": seconds, "mip_rel_gap": options.gap if gap is None else gap}
         if not (problem.is_mixed_integer() and problem.is_dcp()):  # cvxpy refuses what is not convex

@@ -23,7 +23,7 @@ def kinds(result):
 
 def test_cvxpy():
     needs("pyscipopt")
-    matrix, ball, whole, concave = captured(
+    matrix, ball, whole, concave, ratio = captured(
         "cvxpy",
         "import cvxpy as cp, numpy as np, sys\n",
         """
@@ -35,6 +35,7 @@ print([name for name in ("gurobi" + "py", "copt" + "py", "or" + "tools") if name
         "x = cp.Variable(2)\ncp.Problem(cp.Maximize(cp.sum(x)), [cp.norm(x) <= 1]).solve(solver=cp.ECOS)",
         "x = cp.Variable(integer=True)\ncp.Problem(cp.Minimize(cp.square(x - 2.25) + 1)).solve()",
         "x = cp.Variable(integer=True)\ncp.Problem(cp.Maximize(x * x), [x <= 1]).solve()",
+        "x = cp.Variable(nonneg=True)\ncp.Problem(cp.Maximize(cp.sqrt(x) / (x + 1))).solve(qcp=True)",
     )
     assert (matrix.objective, matrix.solves, matrix.output) == (pytest.approx(14), 1, "[]\n"), matrix.evidence
     variables, last = matrix.formulation.variables, matrix.formulation.rows[-1]
@@ -44,6 +45,7 @@ print([name for name in ("gurobi" + "py", "copt" + "py", "or" + "tools") if name
     assert (ball.solver, kinds(ball), ball.objective) == ("clarabel", ["nonlinear"], pytest.approx(2**0.5))
     assert (whole.solver, whole.solves, whole.objective) == ("scip", 1, pytest.approx(1.0625))
     assert (concave.status, "DCPError" in concave.evidence) == ("runtime_error", True)
+    assert ratio.objective == pytest.approx(0.5, abs=1e-4)
 
 
 def test_pywraplp():

@@ -41,7 +41,7 @@ PROGRAMS = {
 for name in {NAMES}:
     with SolverFactory(name, solver_io="python") as solver:
         results = solver.solve(m, tee=True)
-    assert solver.available() and results.solver.status == SolverStatus.ok
+    assert solver.available() and solver.version() and results.solver.status == SolverStatus.ok
     assert check_optimal_termination(results)
     assert results.solver.termination_condition == TerminationCondition.optimal == "optimal"
 results.write(), m.display(), m.solutions.store_to(results)

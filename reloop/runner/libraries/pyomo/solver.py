@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import highspy
 from pyomo.common.collections import Bunch
 from pyomo.opt import Solution, SolverResults, SolverStatus, TerminationCondition
 
@@ -37,6 +38,9 @@ class Solver:
         return True
 
     license_is_valid = warm_start_capable = available
+
+    def version(self) -> tuple[int, ...]:
+        return highspy.HIGHS_VERSION_MAJOR, highspy.HIGHS_VERSION_MINOR, highspy.HIGHS_VERSION_PATCH
 
     def set_options(self, text: str | dict[str, Any]) -> None:
         self.options.update(_parsed(text) if isinstance(text, str) else text)
