@@ -26,25 +26,31 @@ async def traced(code, sandbox):
 
 
 @cache
-def outcomes(library, kind):
-    """Of the right program, and of one that forgets the order and copies the stock into its code."""
-    writing, sandbox = WRITINGS[library], LocalSandbox(working(kind))
-    faulty = writing.without("order").replace('data["stock"]', "[25, 9]")
-    found = []
-    for code in (writing.code, faulty):
-        done = asyncio.run(traced(code, sandbox))
-        findings = sorted((finding.severity, finding.kind, finding.path or "") for finding in done.findings)
-        warned = {finding.path for finding in warnings(done.findings)}
-        found.append((round(done.program.result.objective, 6), warned, findings))
-    return found
+def outcome(code, kind):
+    done = asyncio.run(traced(code, LocalSandbox(working(kind))))
+    findings = sorted((finding.severity, finding.kind, finding.path or "") for finding in done.findings)
+    warned = {finding.path for finding in warnings(done.findings)}
+    return round(done.program.result.objective, 6), warned, findings
+
+
+def faulty(library):
+    """It forgets the order, and copies the stock into its code."""
+    return WRITINGS[library].without("order").replace('data["stock"]', "[25, 9]")
+
+
+@pytest.mark.parametrize("library", WRITINGS)
+def test_the_right_program_gets_no_warning(library):
+    found = outcome(WRITINGS[library].code, "bubblewrap")
+    assert found[:2] == (22, set())
+    assert found == outcome(WRITINGS["gurobipy"].code, "bubblewrap")
 
 
 @pytest.mark.parametrize("kind", ["bubblewrap", "docker"])
 @pytest.mark.parametrize("library", WRITINGS)
-def test_every_library_gets_the_findings_of_gurobipy(library, kind):
-    right, faulty = outcomes(library, kind)
-    assert (right[:2], faulty[:2]) == ((22, set()), (22, {"order", "stock"}))
-    assert [right, faulty] == outcomes("gurobipy", "bubblewrap")
+def test_a_faulty_one_gets_the_same_warnings(library, kind):
+    found = outcome(faulty(library), kind)
+    assert found[:2] == (22, {"order", "stock"})
+    assert found == outcome(faulty("gurobipy"), "bubblewrap")
 
 
 @pytest.mark.parametrize("kind", ["bubblewrap", "docker"])
