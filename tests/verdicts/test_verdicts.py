@@ -104,9 +104,14 @@ def test_a_reading_with_no_optimum_is_no_open_question():
     assert judge(Evidence(answer, None, Second(answer, (doubt,)))).name == "confirmed"
 
 
-def crossed(first, second=RENAMED, checker=CHECKER, repair="No.", **settings):
+def crossed(first, second=RENAMED, checker=CHECKER, repair="No.", third=None, **settings):
     checkers = [fenced(checker), fenced(checker.replace('x["', 'x["my_'))]
-    model = Scripted(direct=fenced(first), second=fenced(second), checker=checkers, repair=fenced(repair))
+    model = Scripted(
+        direct=fenced(first),
+        second=[fenced(second), fenced(third or second)],
+        checker=checkers,
+        repair=fenced(repair),
+    )
     return solved(model, Problem("1", TEXT), generation="direct", l2="cross", **settings), model
 
 
@@ -123,9 +128,19 @@ def test_a_repair_that_fails_the_checker_is_rolled_back():
     assert (attempt.code, attempt.verdict.name) == (SHORT, "refuted")
 
 
-def test_a_better_plan_that_passes_a_checker_takes_over_and_a_worse_one_does_not():
-    assert crossed(TIGHT)[0].code == RENAMED
-    assert crossed(WHOLE, second=TIGHT.replace('name="', 'name="my_'))[0].code == WHOLE
+@pytest.mark.parametrize(
+    ("third", "final", "verdict"),
+    [(WHOLE, RENAMED, "confirmed"), (TIGHT, TIGHT, "confirmed"), (SHORT, TIGHT, "disputed")],
+    ids=range(3),
+)
+def test_a_third_program_settles_a_dispute_if_it_takes_a_side(third, final, verdict):
+    attempt, _ = crossed(TIGHT, third=third)
+    assert (attempt.code, attempt.verdict.name) == (final, verdict)
+
+
+def test_the_second_program_takes_over_from_one_that_no_repair_mends():
+    attempt, _ = crossed(SHORT, repair=SHORT)
+    assert (attempt.code, attempt.verdict.name) == (RENAMED, "confirmed")
 
 
 def test_a_violation_that_quotes_nothing_refutes_nothing():
@@ -145,3 +160,13 @@ def test_a_verifier_writes_the_evidence_and_every_prompt_states_the_convention()
     solved(model, Problem("1", TEXT), verifier=verifier, generation="direct", l2="cross", convention="whole")
     prompts = [request.messages[-1].content for request in model.requests + verifier.requests]
     assert ["only in whole units" in prompt for prompt in prompts] == [True] * 3
+
+
+def test_both_witnesses_are_told_of_a_problems_files_and_can_read_them():
+    reads = 'float(open("need.txt").read())'
+    second, checker = WHOLE.replace("10", reads), CHECKER.replace("< 10", f"< {reads}")
+    model = Scripted(direct=fenced(WHOLE), second=fenced(second), checker=fenced(checker))
+    attempt = solved(model, Problem("1", TEXT, files={"need.txt": "MTA="}), generation="direct", l2="cross")
+    assert attempt.verdict.evidence == "A second program has the same optimum. Its plan passes the checker."
+    assert "`need.txt`" in model.prompts("second")[0]
+    assert "`need.txt`" in model.prompts("checker")[0]

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from reloop.formulation import Formulation
 from reloop.formulation.outline import Family, outline
+from reloop.method.generation.files import about_files
 from reloop.method.program import Program
 from reloop.method.program.sketch import sketch
 from reloop.method.replies import find_program
@@ -98,6 +99,8 @@ async def ask_for_checker(bench: Workbench, program: Program) -> Checker | None:
     about = (
         "" if problem.data is None else f"\nIts numbers are in a predefined `data`:\n{sketch(problem.data)}\n"
     )
+    if problem.files:
+        about += f"\n{about_files(problem.files)}\n"
     code = await bench.ask(CHECKER, data=about, variables=_listing(program))
     return Checker(code, problem.data, problem.files, problem.text) if isinstance(code, str) else None
 

@@ -25,7 +25,7 @@ async def cross_check(bench: Workbench, program: Program) -> Tested:
     tester = CrossTester(bench, second, await ask_for_checker(bench, program))
     tested = await Repairer(bench, tester, ()).improve(program)
     if bench.method.repairs and other.result.solved and _rank(tested) <= _FROM_WORST.index("disputed"):
-        tested = await _second_if_better(bench, tested, other)
+        tested = await _settle(bench, tested, other)
     return replace(tested, findings=tested.verdict.before(tested.findings)) if tested.verdict else tested
 
 
@@ -68,24 +68,35 @@ def _rank(tested: Tested) -> int:
     return _FROM_WORST.index(tested.verdict.name if tested.verdict else "unchecked")
 
 
-async def _second_if_better(bench: Workbench, first: Tested, other: Program) -> Tested:
-    """A plan is a witness: one that passes a checker outranks a rejected plan, and any worse optimum."""
+async def _settle(bench: Workbench, first: Tested, other: Program) -> Tested:
+    """Between a program that is still refuted or disputed, and the second."""
     own, theirs = first.program.result, other.result
     assert own.formulation and own.objective is not None and theirs.objective is not None
-    is_rejected = _rank(first) == 0 or agree(own, theirs)  # two that agree are disputed only by the checker
-    if not is_rejected and (theirs.objective - own.objective) * own.formulation.sign > 0:
-        return first
+    if _rank(first) == 0 or agree(own, theirs):  # two that agree are disputed only by the checker
+        verdict = Verdict("confirmed", "The second program's plan passes a checker, and the first's did not.")
+        return await _take_over(bench, first, other, verdict)
+    # A checker can miss a requirement, so a better plan that passes one does not settle this.
+    third = (await ask_for_second(bench, is_third=True)).result
+    if agree(third, own):
+        said = f"A third program has the same optimum, against the second's {figure(theirs.objective)}."
+        return _judged(bench, first, Verdict("confirmed", said))
+    if agree(third, theirs):
+        said = f"The second and a third program agree, against the first's {figure(own.objective)}."
+        return await _take_over(bench, first, other, Verdict("confirmed", said))
+    return first
+
+
+async def _take_over(bench: Workbench, first: Tested, other: Program, verdict: Verdict) -> Tested:
+    """A plan is a witness, so the second program's must pass a checker of its own."""
     tested = await CrossTester(bench, None, await ask_for_checker(bench, other)).test(other, ())
     if not tested.verdict or tested.verdict.name != "confirmed":
         return first
-    if is_rejected:
-        verdict = Verdict("confirmed", "The second program's plan passes a checker, and the first's did not.")
-    else:  # both plans pass, so one checker is all that speaks for the better one
-        said = f"The second program's plan passes a checker, and beats the first's {figure(own.objective)}."
-        verdict = Verdict("disputed", said)
     reason = f"the second program takes over. {verdict.evidence}"
-    bench.steps.append(Review(tested.findings, tested.probes, verdict=verdict))
-    bench.steps.append(
-        Repair(first.program.code, other.code, "kept", reason, own.objective, theirs.objective)
-    )
+    objectives = first.program.result.objective, other.result.objective
+    bench.steps.append(Repair(first.program.code, other.code, "kept", reason, *objectives))
+    return _judged(bench, tested, verdict)
+
+
+def _judged(bench: Workbench, tested: Tested, verdict: Verdict) -> Tested:
+    bench.steps.append(Review(tested.findings, verdict=verdict))
     return replace(tested, verdict=verdict)

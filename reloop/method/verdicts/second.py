@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reloop.errors import InfrastructureError
 from reloop.method.generation import about_library, about_numbers
+from reloop.method.generation.files import about_files
 from reloop.method.program import Program
 from reloop.method.program.syntax import parse
 from reloop.method.replies import NoProgram, find_program
@@ -35,6 +36,8 @@ settles: most problems have no such point.
 
 Reply with one ```python block and nothing else."""
 
+_THIRD = "Two modellers got different optima for the problem below, so read it with special care."
+
 _AGAIN = """\
 $prompt
 
@@ -45,13 +48,16 @@ SECOND = Stage("second", _SECOND, find_program, by_verifier=True)
 _MOST_QUESTIONS = 2
 
 
-async def ask_for_second(bench: Workbench) -> Program:
+async def ask_for_second(bench: Workbench, is_third: bool = False) -> Program:
     problem = bench.problem
     numbers = (
         "Put the problem's numbers in the program." if problem.data is None else about_numbers(problem.data)
     )
+    if problem.files:
+        numbers += f"\n{about_files(problem.files)}"
     library, _ = about_library(bench.method)
     prompt = fill(SECOND.prompt, library=library, problem=problem.text, numbers=numbers)
+    prompt = f"{_THIRD}\n\n{prompt}" if is_third else prompt
     program = await _run(bench, await bench.send(SECOND, prompt))
     if not Second(program.result).has_answer and program.result.status != "context_overflow":
         again = fill(_AGAIN, prompt=prompt, evidence=program.result.evidence)
