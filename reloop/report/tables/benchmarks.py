@@ -91,7 +91,7 @@ def _by_sirl(editions: Sequence[Edition]) -> tuple[list[Record], list[str]]:
     if not known:
         return [], []
     if known[0].rule != ScoringRule("sirl"):
-        return [], ["`reloop report DIR --rule sirl` adds the figures that SIRL's authors published."]
+        return [], ["`reloop report DIR --rule sirl` rescores by SIRL's rule and adds its authors' figures."]
     records: list[Record] = []
     for model, (*figures, macro) in SIRL_FIGURES.items():
         record = {MODEL: text(f"{model} (published)"), ABLATION: ABSENT}
