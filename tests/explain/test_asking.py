@@ -16,14 +16,15 @@ from tests.explain.programs import TEXT, explain, folder, series, shop
 from tests.report.folders import HOSTILE, command, records
 
 PROFIT = "31 * chairs + 47 * tables"
+LABEL = Label(1228)
 
 
-def refusal(*lines):
+def refusal(*lines, label=LABEL):
     program, sandbox = (
         Program(shop(), None, Execution("optimal", 1396)),
         LocalSandbox(SandboxSettings("process")),
     )
-    return asyncio.run(objection(program, shop(*lines), TEXT, Label(1228), sandbox))
+    return asyncio.run(objection(program, shop(*lines), TEXT, label, sandbox))
 
 
 def test_an_edit_that_models_the_text_is_checked():
@@ -50,6 +51,10 @@ def test_an_edit_that_models_the_text_is_checked():
 )
 def test_an_edit_that_misses_the_label_or_writes_it_in_is_not(line, reason):
     assert reason in refusal(line)
+
+
+def test_a_contradiction_does_not_explain_a_label_of_no_optimum():
+    assert "any contradiction" in refusal("m.addConstr(tables <= -1)", label=Label(no_optimum=True))
 
 
 def test_an_edit_must_be_small_and_have_one_place():

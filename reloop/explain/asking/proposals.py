@@ -93,7 +93,7 @@ async def objection(program: Program, code: str, text: str, label: Label, sandbo
     if found := written_in.in_source(program.code, code, given, label.value):
         return found
     if label.value is None:
-        return None
+        return "any contradiction would reach a label of no optimum, so reaching it shows nothing"
     if not before.formulation or not after.formulation:
         return "the formulation could not be read"
     return written_in.in_formulation(before.formulation, after.formulation, given, label.value)
