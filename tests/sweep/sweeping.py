@@ -89,10 +89,10 @@ def sweep(*arguments):
 def driver(log, *arguments, env=None, python=sys.executable):
     """`reloop sweep` in the background, leading a process group as it would in a terminal."""
     # Another Python must find its own ReLoop, and not the one in the current folder.
-    safe_path = [] if python == sys.executable else ["-P"]
-    command = [python, *safe_path, "-m", "reloop", "sweep", *map(str, arguments)]
+    folder = None if python == sys.executable else log.parent
+    command = [python, "-m", "reloop", "sweep", *map(str, arguments)]
     variables = {**os.environ, "COLUMNS": "200", **(env or {})}
-    with background(command, log, env=variables, start_new_session=True) as process:
+    with background(command, log, env=variables, cwd=folder, start_new_session=True) as process:
         yield process
 
 
