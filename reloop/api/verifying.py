@@ -13,6 +13,7 @@ from reloop.method.checks.expectations import expectations, parameter_paths
 from reloop.method.checks.tester import execution_findings
 from reloop.method.checks.threshold import ThresholdTester
 from reloop.method.checks.trace import TraceTester
+from reloop.method.checks.wording import lines_defining
 from reloop.method.findings import Check, Finding
 from reloop.method.problem import Problem
 from reloop.method.program import MOST_IN_A_FILE, Program
@@ -69,7 +70,15 @@ async def _tested(
         findings += _untested_files(program)
         if is_alone and not any(finding.path and finding.severity != "untestable" for finding in findings):
             findings.append(_NOT_CHECKED)
-    return result_of(program, [silenced(finding, program.script) for finding in findings])
+    return result_of(program, [silenced(_located(found, program), program.script) for found in findings])
+
+
+def _located(finding: Finding, program: Program) -> Finding:
+    """An objective that is set through its variables has no line, so its parameter's serves."""
+    if finding.lines or finding.severity != "warning" or not finding.path:
+        return finding
+    numbers = program.parameter(finding.path)
+    return replace(finding, lines=lines_defining(program, numbers)) if numbers else finding
 
 
 async def _behaviour(

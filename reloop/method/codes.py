@@ -25,7 +25,7 @@ CODES = {
     "duplicate": Code("RL107"),
     "labels": Code("RL108"),
     "printed_only": Code("RL109"),
-    "sign": Code("RL110"),
+    "sign": Code("RL110", "Check the sign of its term, and whether the objective is minimised."),
     "reversed": Code("RL201", "Turn the inequality round, or correct the name."),
     "direction": Code("RL202", "Turn the inequality round, or correct the check's role."),
     "skipped_member": Code("RL203", "Widen the loop, or say in a comment why that member is left out."),

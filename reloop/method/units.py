@@ -5,7 +5,7 @@ import re
 from itertools import permutations
 from typing import NamedTuple
 
-from reloop.method.words import MONEY, means_minutes, words_of
+from reloop.method.words import MONEY, means_minutes, vocabulary, words_of
 
 
 class Unit(NamedTuple):
@@ -40,7 +40,7 @@ _TABLE: dict[str, dict[str, float]] = {
     "mass": {
         "mg milligrams": 1e-6,
         "grams gram g": 1e-3,
-        "pounds pound lbs": 0.4536,
+        "pounds pound lbs lb": 0.4536,
         "kg kgs kilograms kilogram kilo kilos": 1,
         "tonnes tonne tons ton t": 1e3,
         "kilotonnes kt": 1e6,
@@ -77,6 +77,7 @@ _UNITS = {
     for words, size in sizes.items()
     for word in words.split()
 }
+_WEIGHTS = vocabulary("per weight weights payload mass load capacity cap max limit cost price")
 _RATES = ("hourly", "daily", "weekly", "monthly", "annual", "yearly", "annually")
 _SPELLINGS = {
     r"(?<![a-z])(k\s?[$€£]|[$€£]\s?(k|'?000s?)|k(usd|eur))(?![a-z])": " thousands ",
@@ -95,6 +96,8 @@ def units_in_name(name: str) -> Units:
     words = _words(name)
     if "min" in words and not means_minutes(words):
         words = [word for word in words if word != "min"]
+    if "lb" in words and _WEIGHTS.isdisjoint(words):  # then it is a lower bound
+        words.remove("lb")
     is_money = not MONEY.isdisjoint(words)
     if is_money and words[-1] in ("k", "m") and words[-2:-1] != ["per"]:
         words[-1] = "thousands" if words[-1] == "k" else "millions"
@@ -129,6 +132,13 @@ def _units(words: list[str], is_money: bool, names_size: bool) -> Units:
     for position, word in enumerate(words):
         unit, before = _UNITS.get(word), words[max(position - 2, 0) : position]
         is_below = word in _RATES or before[-1:] == ["per"] or _is_qualified(before)
+        # In `co2_kg_mwh` the second unit is the divisor.
+        is_below = is_below or (
+            names_size
+            and bool(above)
+            and _UNITS.get(before[-1]) == above[-1]
+            and not _is_scale(above[-1], unit)
+        )
         if unit is None or (unit.dimension == "money" and unit.size > 1 and not is_money):
             continue
         if len(word) == 1 and not (is_below or "per" in words[position + 1 : position + 2] or names_size):
@@ -142,6 +152,11 @@ def _units(words: list[str], is_money: bool, names_size: bool) -> Units:
     if any(unit.dimension == "money" and unit.size != 1 for unit in above):  # "thousands of dollars"
         above = [unit for unit in above if unit != _UNITS["usd"]]
     return Units(_unambiguous(above), _unambiguous(below))
+
+
+def _is_scale(first: Unit, second: Unit | None) -> bool:
+    """As in "million dollars"."""
+    return second is not None and first.dimension == second.dimension == "money"
 
 
 def _is_qualified(before: list[str]) -> bool:

@@ -17,10 +17,11 @@ _STATED: dict[Side, frozenset[str]] = {
 _IMPLIED: dict[Side, frozenset[str]] = {
     "floor": vocabulary(
         "demand demands required requirement requirements req need needs needed commitment committed safety"
+        " guaranteed earliest"
     ),
     "ceiling": vocabulary(
         "capacity capacities cap caps limit limits budget budgets available availability avail supply"
-        " supplies allowed allowance"
+        " supplies allowed allowance payload deadline deadlines"
     ),
 }
 _PHRASES = {
@@ -40,7 +41,11 @@ MONEY = vocabulary(
     " penalty penalties budget capex opex rent tariff npv investment spend charge"
 )
 LIMITS = frozenset().union(*_STATED.values(), *_IMPLIED.values())
-QUANTITIES = LIMITS | MONEY | vocabulary("hours minutes time duration holding setup yield stock inventory")
+_OPERATIONS = vocabulary(
+    "hours minutes time duration holding setup yield stock inventory efficiency loss ramp changeover"
+    " overtime backlog shortage startup"
+)
+QUANTITIES = LIMITS | MONEY | _OPERATIONS
 """Words for what an optimization model is made of."""
 ASIDES = vocabulary(
     "reference baseline benchmark last previous prev prior historical history actual actuals legacy old"

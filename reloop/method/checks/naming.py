@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import combinations
 from typing import TypeVar
 
 from reloop.formulation import Formulation
@@ -39,6 +40,14 @@ def axes(family: Family, formulation: Formulation) -> list[Axis]:
         for axis, label in zip(found, labels, strict=True):
             axis[label].append(column)
     return [dict(axis) for axis in found if len(axis) > 1]
+
+
+def is_square(own: list[Axis]) -> bool:
+    """Two of its indices run over nearly one set, as those of a network's arcs do."""
+    return any(
+        len(one.keys() ^ other.keys()) <= 2 and one.keys() & other.keys()
+        for one, other in combinations(own, 2)
+    )
 
 
 def _indices(name: str) -> list[str]:

@@ -28,7 +28,7 @@ def widenings(script: Script, lines: Iterable[int], end: End) -> list[Widening]:
         loops = [node.iter for node in script.around(statement) if isinstance(node, ast.For)]
         if end == "first" and _looks_back(statement):
             continue
-        for node in [statement, *loops]:
+        for node in [*loops, statement]:
             roots += script.with_definitions(node)
     return list(dict.fromkeys(_widenings(script, roots, end)))
 

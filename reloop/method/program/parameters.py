@@ -10,8 +10,9 @@ from functools import cached_property
 from reloop.method.program import Program
 from reloop.method.program.numbers import Number
 from reloop.method.program.script import Script
-from reloop.method.program.syntax import names_in
-from reloop.method.words import QUANTITIES, words_of
+from reloop.method.program.syntax import called, names_in
+from reloop.method.units import units_in_name
+from reloop.method.words import ASIDES, QUANTITIES, words_of
 
 _MOST_FIELDS = 60
 
@@ -88,6 +89,8 @@ class _Sorter:
             self._spelt.add(node.attr)
         elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
             self._spelt.add(str(node.slice.value))
+        elif isinstance(node, ast.Call) and called(node) in ("get", "getattr"):
+            self._spelt.update(str(part.value) for part in node.args if isinstance(part, ast.Constant))
         elif isinstance(node, ast.Dict | ast.List):
             members = node.keys if isinstance(node, ast.Dict) else node.elts
             self._sets[frozenset(str(getattr(member, "value", "")) for member in members)] += 1
@@ -119,9 +122,9 @@ class _Sorter:
         if all(isinstance(key, str) for key in by_key):
             if depth == 1 and self._sets[frozenset(map(str, by_key))] > 1:  # several tables share these keys
                 return None
-            known = [key for key in by_key if key in self._spelt or QUANTITIES & {*words_of(str(key))}]
+            known = [key for key in by_key if key in self._spelt or _names_a_quantity(str(key))]
             is_sheet = depth == 1 and first.spot and first.spot.file.endswith((".xlsx", ".xlsm"))
-            return {key: str(key) for key in by_key} if is_sheet or 2 * len(known) >= len(by_key) else None
+            return {key: str(key) for key in by_key} if is_sheet or 3 * len(known) >= len(by_key) else None
         if not first.spot or depth < 2 or depth != len(first.place) - 1:
             return None
         size = first.spot.record or max(key for key in by_key if isinstance(key, int)) + 1
@@ -158,6 +161,10 @@ class _Sorter:
                 return script.comments[spot.line]
         heading = f"{script.above(statement.lineno)}; {script.comments.get(statement.lineno, '')}"
         return _piece(heading, numbers[0], names[-1])
+
+
+def _names_a_quantity(key: str) -> bool:
+    return not (QUANTITIES | ASIDES).isdisjoint(words_of(key)) or ("_" in key and bool(units_in_name(key)))
 
 
 def _unpacked(script: Script, table: str, size: int) -> list[str]:

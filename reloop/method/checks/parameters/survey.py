@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reloop.method.checks.parameters.senses import limit_of, reversed_senses
+from reloop.method.checks.parameters.signs import wrong_signs
 from reloop.method.checks.parameters.transposed import mirrored, transposed_tables
 from reloop.method.checks.parameters.units import mismatched_units, units_of
 from reloop.method.checks.parameters.unused import Unaided
@@ -35,7 +36,8 @@ class Survey:
         usages = usages if prober.repeatable else ()
         each_used, units = yield from together([judged, mismatched_units(prober, solved, usages)])
         tables = transposed_tables(prober.program, solved, usages)
-        return [*each_used, *reversed_senses(solved, usages), *units, *tables]
+        signs = wrong_signs(solved, usages if self._is_complete else ())  # a check's role outranks a name
+        return [*each_used, *reversed_senses(solved, usages), *signs, *units, *tables]
 
 
 def _telling(program: Program, found: list[Parameter]) -> list[Parameter]:

@@ -9,9 +9,13 @@ from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import lines_reached, reached
 from reloop.method.findings import Finding
 from reloop.method.program import Program
-from reloop.method.program.indexing import Lookup, list_words, lookups, stated_axes
+from reloop.method.program.layouts import label_lists, stated_axes, stems
+from reloop.method.program.lookups import Lookup, Lookups
 from reloop.method.program.numbers import Number
 from reloop.method.program.parameters import Parameter
+
+_BACKWARDS = re.compile(r"(?i)transpos|\[(to|dest\w*|j)\]\s*\[(from|orig\w*|i)\]|rows?\W+(are\W+)?(to|dest)")
+_FORWARDS = re.compile(r"(?i)\[i\]\s*\[j\]|\b(from|origins?|before|previous)\b")
 
 
 def mirrored(parameter: Parameter) -> dict[Number, float]:
@@ -37,7 +41,8 @@ def transposed_tables(program: Program, solved: Solved, usages: Sequence[Usage])
         values = mirrored(parameter)
         if not values or not change or not change.changed:
             continue
-        found = lookups(program.script, parameter, solved.outline)
+        variables = {program.script.assigned_at(family.line) for family in solved.outline.families}
+        found = Lookups(program, parameter, variables - {""}).found()
         reasons = [_reason(program, parameter, lookup) for lookup in found]
         # One lookup the right way round shows that the author knows the layout, as in `d[i][j] + d[j][i]`.
         if not reasons or None in reasons:
@@ -50,26 +55,21 @@ def transposed_tables(program: Program, solved: Solved, usages: Sequence[Usage])
 
 def _reason(program: Program, parameter: Parameter, lookup: Lookup) -> str | None:
     rows, columns = stated_axes(program, parameter)
-    first, second = lookup.sets
-    if first != second and (rows or columns):
-        right = len(rows & first - second) + len(columns & second - first)
-        wrong = len(rows & second - first) + len(columns & first - second)
-        if wrong > right:
-            word = min((rows & second - first) or (columns & first - second))
-            side = "rows" if rows & second - first else "columns"
-            other = "columns" if side == "rows" else "rows"
-            return f'going by the word "{word}", its {side} are what `{lookup.text}` takes its {other} for'
-        if right:
-            return None
-        lists = list_words(program.script)
-        if rows & lists and first & lists and rows.isdisjoint(first) and not second:
-            word, other = min(rows & lists), min(first & lists)
-            return f'its rows go by the word "{word}", but `{lookup.text}` runs over "{other}" with them'
-    is_declared = re.search(
-        r"(?i)transpos|\[(to|dest\w*|j)\]\s*\[(from|orig\w*|i)\]|rows?\W+(are\W+)?(to|dest)", parameter.remark
+    first, second = lookup.sets[0] - lookup.sets[1], lookup.sets[1] - lookup.sets[0]
+    right, wrong = (rows & first) | (columns & second), (rows & second) | (columns & first)
+    if len(wrong) > len(right):
+        side, other = ("rows", "column") if min(wrong) in rows else ("columns", "row")
+        return f'its {side} go by the word "{min(wrong)}", but in `{lookup.text}` that picks the {other}'
+    if right:
+        return None
+    sets = stems(" ".join(label_lists(program.script)))
+    if rows & sets and first & sets and rows.isdisjoint(lookup.sets[0]):
+        word, other = min(rows & sets), min(first & sets)
+        return f'its rows go by the word "{word}", but in `{lookup.text}` "{other}" picks the row'
+    # Where a comment gives a layout that cannot be matched with the indices, the order may be meant.
+    is_declared = _BACKWARDS.search(parameter.remark) or (
+        (rows or columns) and not _FORWARDS.search(parameter.remark)
     )
     if lookup.crossed and not is_declared:
-        return (
-            f"`{lookup.text}` has its indices in the opposite order to `{lookup.crossed}`, which it goes with"
-        )
+        return f"`{lookup.text}` has its row and column in the opposite order to `{lookup.crossed}`"
     return None

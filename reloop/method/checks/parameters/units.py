@@ -112,9 +112,7 @@ def _claims(program: Program, usages: Sequence[Usage]) -> dict[Cell, list[Claim]
     for cell, own in claims.items():
         cancelled = {c.unit for c in own if c.is_above} & {c.unit for c in own if not c.is_above}
         # A factor of unknown unit may cancel a mass or a length. It is seldom a rate per hour or per dollar.
-        trusted = [
-            c for c in own if cell not in unstated or c.unit.dimension in ("clock", "money", "share", "power")
-        ]
+        trusted = [c for c in own if cell not in unstated or c.unit.dimension in (*_OF_ONE_THING, "share")]
         left[cell] = [claim for claim in trusted if claim.unit not in cancelled]
     return left
 

@@ -18,7 +18,7 @@ from reloop.method.findings import Check, Finding
 from reloop.method.program.formulas import is_comparison
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.reads import names_read
-from reloop.method.program.syntax import names_in
+from reloop.method.program.syntax import called, names_in
 from reloop.method.words import ASIDES, QUANTITIES, is_big_m, limit_in, vocabulary, words_of
 
 _NUMBERING = vocabulary(
@@ -109,16 +109,25 @@ class Unaided:
         is_aside = not ASIDES.isdisjoint(said) or "not" in words_of(parameter.remark)
         if parameter.is_given or is_aside or is_big_m(parameter.name) or self._is_derived(parameter):
             return None
-        if is_read:
-            limit = limit_in(parameter.name)
-            # A later solve may be a what-if that uses it.
-            if limit is None or self.prober.program.result.solves > 1:
-                return None
-            return f'though the word "{limit.word}" makes it a limit'
+        if is_read:  # a later solve may be a what-if that uses it
+            return self._meant_for_the_model(parameter) if self.prober.program.result.solves == 1 else None
         is_column = len(parameter.names) > 1 and bool(parameter.axes)
         if is_column and QUANTITIES.isdisjoint(words_of(parameter.name)):
             return None  # a table often has columns that are for other purposes
         return "and nothing else uses it"
+
+    def _meant_for_the_model(self, parameter: Parameter) -> str | None:
+        script, outline = self.prober.program.script, self.prober.outline
+        last = script.statement(outline.objective_line if outline else None)
+        for node in script.nodes:
+            if not isinstance(node, ast.Expr) or called(node.value) != "setObjective":
+                continue
+            names = [name for part in script.with_definitions(node) for name in names_in(part)]
+            is_replaced = script.parents[node] is script.parents.get(last) and node.lineno < last.lineno
+            if is_replaced and parameter.name in names:
+                return f"as the objective on line {node.lineno} is replaced by that on line {last.lineno}"
+        limit = limit_in(parameter.name)
+        return f'though the word "{limit.word}" makes it a limit' if limit else None
 
     def _is_derived(self, parameter: Parameter) -> bool:
         """It is only the size or the total of a table."""

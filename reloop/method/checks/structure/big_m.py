@@ -1,6 +1,7 @@
 """A big-M so small that it cuts off a better plan, or so large that it leaks."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,7 +21,8 @@ _HUGE = 1e7
 _SAFE = 1e6
 """No big-M is raised beyond this, lest the test itself leak."""
 _RAISE = 20
-_LINKS = vocabulary("link links linking bigm big activation activate")
+_LINKS = vocabulary("link links linking activation activate")
+_DEVICE = re.compile(r"(?i)big[ _-]?m\b|(big|large) (enough|number|constant)|sufficiently large")
 
 
 def check(solved: Solved) -> Iterator[Finding | Priced]:
@@ -35,7 +37,7 @@ def check(solved: Solved) -> Iterator[Finding | Priced]:
         if leak := _leak(solved, switches, size):
             evidence = f"The big-M in {group} is {size:g}, so large that it leaks. {leak}"
             yield Finding("warning", "big_m_large", evidence, lines=group.lines, subject=group.name)
-        elif size < _SAFE / 2 and (word := _marked(solved, group)):
+        elif size < _SAFE / 2 and (word := _marked(solved, group, size)):
             yield _too_small(solved, group, switches, size, word)
 
 
@@ -69,27 +71,30 @@ def _leak(solved: Solved, switches: dict[int, list[int]], size: float) -> str | 
     )
 
 
-def _marked(solved: Solved, group: Group) -> str | None:
-    """The word that shows the coefficient to be a mere device, and no limit of the problem's."""
+def _marked(solved: Solved, group: Group, size: float) -> str | None:
+    """What shows the coefficient to be a mere device, and no limit of the problem's."""
     script = solved.script
-    statement = script.statement(group.line)
-    names = names_in(statement)
-    devices = [name for name in names if is_big_m(name)]
-    for name in devices:
+    names = names_in(script.statement(group.line))
+    for name in names:
         values = script.definitions.get(name, [])
-        copied = [value for value in values if isinstance(value, ast.Name | ast.Subscript | ast.Attribute)]
-        if not any(_is_ceiling(" ".join(names_in(value))) for value in copied):
-            return name
+        if is_big_m(name) or any(_DEVICE.search(script.remark(value.lineno)) for value in values):
+            copied = [
+                value for value in values if isinstance(value, ast.Name | ast.Subscript | ast.Attribute)
+            ]
+            is_limit = _is_ceiling(name) or any(_is_ceiling(" ".join(names_in(value))) for value in copied)
+            return None if is_limit else f"the name `{name}`"
     said = f"{group.name} {script.remark(group.line)}"
-    links = [word for word in words_of(said) if word in _LINKS]
-    is_limit = devices or _is_ceiling(said) or any(map(_is_ceiling, names))
-    is_bare = not any(limit_in(name) and "demand" not in name.lower() for name in names)
-    is_literal = any(isinstance(node, ast.BinOp) and _has_literal(node) for node in ast.walk(statement))
-    return links[0] if links and not is_limit and is_bare and (is_literal or "big" in said.lower()) else None
-
-
-def _has_literal(node: ast.BinOp) -> bool:
-    return isinstance(node.op, ast.Mult) and ast.Constant in (type(node.left), type(node.right))
+    if _is_ceiling(said) or any(limit_in(name) and "demand" not in name.lower() for name in names):
+        return None
+    if device := _DEVICE.search(said):
+        return f'the words "{device[0]}"'
+    factors = [node for node in ast.walk(script.statement(group.line)) if isinstance(node, ast.BinOp)]
+    is_literal = any(
+        getattr(side, "value", None) == size for node in factors for side in (node.left, node.right)
+    )
+    is_link = not _LINKS.isdisjoint(words_of(said))
+    is_round = len(group.members) > 1 and re.fullmatch(r"[125]0+|9{2,}", f"{size:.0f}")
+    return "its being a bare number" if is_literal and (is_link or is_round) and not limit_in(said) else None
 
 
 def _is_ceiling(text: str) -> bool:
@@ -105,7 +110,7 @@ def _too_small(
     for position, columns in switches.items():
         rows[position] = _raised(rows[position], columns, factor)
     evidence = (
-        f'The coefficient {size:g} in {group} is a big-M, going by the word "{word}", and is so small that it'
+        f"The coefficient {size:g} in {group} is a big-M, going by {word}, and is so small that it"
         " cuts off a better plan."
     )
     best = solved.result.solver_objective if solved.result.bound is None else solved.result.bound

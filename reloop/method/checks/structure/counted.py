@@ -1,8 +1,10 @@
 """Fractions of things that, going by their names, are counted."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from reloop.formulation.outline import Family
 from reloop.method.checks.naming import named, own_names
@@ -10,6 +12,8 @@ from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import listed
 from reloop.method.findings import Finding
+from reloop.method.program.script import Script
+from reloop.method.program.syntax import names_in
 from reloop.method.words import vocabulary, words_of
 
 _THINGS = vocabulary(
@@ -19,7 +23,11 @@ _THINGS = vocabulary(
     " person people staff headcount hire hired fire fired layoff trainee patient student passenger guest"
     " machine server instance node rack robot generator turbine charger pump kiln batch roll bar sheet"
     " pattern bed seat room house apartment building store chair table desk sofa bike bicycle ad spot"
-    " animal cow sheep"
+    " animal cow sheep coach minibus ferry ship boat barge forklift crane courier porter clerk cleaner"
+    " mechanic chef pilot analyst developer consultant contractor volunteer lifeguard surgeon carer ewe"
+    " pig hen heifer tree panel battery coil log reel drum sack bag carload truckload visit session"
+    " appointment surgery locker station cabinet shelf bookcase wardrobe laptop phone tractor gpu vm"
+    " licence license kit shift lot"
 )
 _COUNTS = vocabulary("num number count n nb")
 _DECISIONS = vocabulary("open opened build select selected choose chosen fund funded is")
@@ -66,12 +74,27 @@ def _counting_word(solved: Solved, family: Family) -> str | None:
     said = words_of(remark)
     if not _AMOUNTS.isdisjoint(names + said):
         return None
-    for word in names + said:
-        is_thing = not _THINGS.isdisjoint((word, word.removesuffix("s"), word.removesuffix("es")))
-        if is_thing and (word in names or word.endswith("s") or word in ("staff", "people")):
-            return word
     is_share = all(solved.formulation.variables[column].upper == 1 for column in family.members)
     for word in names:
-        if (word in _COUNTS and len(set(names)) > 1) or (is_share and word in _DECISIONS):
+        if _is_thing(word) or (word in _COUNTS and len(set(names)) > 1) or (is_share and word in _DECISIONS):
+            return word
+    for word in said + _printed_as(solved.script, solved.script.assigned_at(family.line)):
+        if _is_thing(word) and (word.endswith("s") or word in ("staff", "people")):
             return word
     return "whether" if is_share and "whether" in said else None
+
+
+def _is_thing(word: str) -> bool:
+    singular = (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
+    return not _THINGS.isdisjoint(singular)
+
+
+def _printed_as(script: Script, variable: str) -> list[str]:
+    """The word that follows its value in a report, as in `f"{x[i].X:.0f} trucks"`."""
+    words = []
+    for node in script.nodes:
+        for value, text in pairwise(node.values if isinstance(node, ast.JoinedStr) else ()):
+            is_plain = not any(isinstance(part, ast.BinOp) for part in ast.walk(value))
+            if is_plain and variable in names_in(value) and isinstance(text, ast.Constant):
+                words += re.findall(r"^ ([a-z]+)", str(text.value))
+    return words

@@ -7,7 +7,7 @@ from typing import get_args
 
 from reloop.formulation import Formulation, Row
 from reloop.formulation.outline import Family, Group, columns_of
-from reloop.method.checks.naming import Axis, axes, named
+from reloop.method.checks.naming import Axis, axes, is_square, named
 from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.structure import Solved
 from reloop.method.findings import Finding
@@ -30,7 +30,7 @@ def check(solved: Solved) -> Iterator[Priced]:
             continue
         remedies = []
         for end in get_args(End):
-            if end == "last" or DEPOTS.isdisjoint(words_of(script.code)):
+            if end == "last" or not _has_depot(solved):
                 wider = widenings(script, filter(None, lines), end)
                 remedies += [Remedy(str(w), Probe(code=w.code, mode="capture")) for w in wider]
         for family, label, columns in _left_out(solved, group) if remedies else ():
@@ -42,6 +42,12 @@ def check(solved: Solved) -> Iterator[Priced]:
             finding = Finding("warning", "skipped_member", evidence, lines=(line,), subject=family.name)
             yield Priced(finding, remedies, partial(_covers, formulation, columns))
             break
+
+
+def _has_depot(solved: Solved) -> bool:
+    if DEPOTS.isdisjoint(words_of(solved.code)):
+        return False
+    return any(is_square(axes(family, solved.formulation)) for family in solved.outline.families)
 
 
 def _left_out(solved: Solved, group: Group | None) -> Iterator[tuple[Family, str, list[int]]]:
