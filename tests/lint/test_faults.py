@@ -158,3 +158,25 @@ def test_a_chatbots_script(path, code, words):
 def test_an_infeasible_what_if_is_not_fatal():
     result = linted(ROOT / "tests/inputs/scripts/frontier.py")
     assert (result.faults, result.objective) == ((), pytest.approx(0.00872, abs=1e-5))
+
+
+def test_a_very_long_sum_is_still_tested():
+    terms = " + ".join(["2 * x"] * 400)
+    code = script(f"need, max_load = 5, 3\nx = m.addVar(obj=1)\nm.addConstr({terms} >= need)\n")
+    assert [fault.path for fault in linted(code).faults] == ["max_load"]
+
+
+def test_the_same_checks_serve_pulp():
+    code = """\
+import pulp
+sites, fee, min_output = ["north", "south", "west"], {"north": 50, "south": 70, "west": 90}, 12
+p = pulp.LpProblem()
+hire = pulp.LpVariable.dicts("hire", sites, cat="Binary")
+make = pulp.LpVariable.dicts("make", sites, 0, 9)
+p += pulp.lpSum(fee[s] * hire[s] + 2 * make[s] for s in sites)
+p += pulp.lpSum(hire.values()) >= 1
+p += pulp.lpSum(make.values()) >= min_output
+p.solve()
+"""
+    assert [fault.kind for fault in linted(code).faults] == ["ungated"]
+    assert linted(swapped(code, ">= min_", "<= min_")).faults[0].kind == "reversed"

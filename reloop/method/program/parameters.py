@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from reloop.method.names.units import units_in_name
+from reloop.method.names.words import ASIDES, QUANTITIES, words_of
 from reloop.method.program import Program
 from reloop.method.program.numbers import Number
 from reloop.method.program.script import Script
 from reloop.method.program.syntax import called, names_in
-from reloop.method.units import units_in_name
-from reloop.method.words import ASIDES, QUANTITIES, words_of
 
 _MOST_FIELDS = 60
 

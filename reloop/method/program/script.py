@@ -11,13 +11,16 @@ from pathlib import PurePosixPath
 from reloop.method.program.syntax import called, names_in, parse
 
 _WRITERS = ("to_csv", "to_excel", "to_json", "ExcelWriter", "savetxt", "save", "write", "write_text")
+_DEEPEST = 200
+"""A sum of hundreds of written-out terms is too deep for `ast.unparse`, so such a source is not read."""
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class Script:
     def __init__(self, code: str) -> None:
         self.code = code
-        self.tree = parse(code) or ast.Module([], [])
+        tree = parse(code)
+        self.tree = tree if tree and _depth(tree) <= _DEEPEST else ast.Module([], [])
         self.lines = ["", *_LINE_END.split(code)]
         """By their numbers."""
 
@@ -125,11 +128,10 @@ class Script:
         """Whether it names a file only to write it, so that the file is the output of an earlier run."""
         uses = set()
         for call in self.nodes:
-            if isinstance(call, ast.Call) and (opens := called(call)):
+            if called(call) in _WRITERS or re.match("open|read|load", called(call)):
                 quoted = [ast.unparse(part) for part in self.with_definitions(call)]
-                if (opens in _WRITERS or re.match("open|read|load", opens)) and file in " ".join(quoted):
-                    is_written = opens in _WRITERS or re.search(r"'[wax][bt]?'", quoted[0])
-                    uses.add(bool(is_written))
+                if file in " ".join(quoted):
+                    uses.add(called(call) in _WRITERS or bool(re.search(r"'[wax][bt]?'", quoted[0])))
         return uses == {True}
 
 
@@ -138,6 +140,13 @@ def extent(statement: ast.stmt) -> range:
     body = getattr(statement, "body", None)
     last = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or statement.lineno
     return range(statement.lineno, last + 1)
+
+
+def _depth(tree: ast.AST) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in ast.iter_child_nodes(node)]
+    return depth
 
 
 def _assigned(statement: ast.AST) -> str:

@@ -7,10 +7,10 @@ from reloop.method.checks.expectations import parameter_paths
 from reloop.method.checks.probing import Prober
 from reloop.method.checks.tester import Tested
 from reloop.method.findings import Finding, warnings
+from reloop.method.names.units import factors
 from reloop.method.program.numbers import Number
 from reloop.method.repair.accounting import MAY_MOVE, Amendment
 from reloop.method.repair.invention import invented_numbers
-from reloop.method.units import factors
 from reloop.runner.job import Sandbox
 
 

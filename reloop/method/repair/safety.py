@@ -4,10 +4,10 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from reloop.method.names.words import is_big_m
 from reloop.method.program.literals import literals
 from reloop.method.program.numbers import Place, name_of
 from reloop.method.program.syntax import parse
-from reloop.method.words import is_big_m
 
 _FORBIDDEN = ("os", "subprocess")
 _MUTATORS = {

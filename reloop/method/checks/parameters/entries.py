@@ -9,11 +9,11 @@ from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.probing import Prober, Probing
 from reloop.method.checks.wording import lines_reached, listed, reached, source_of
 from reloop.method.findings import Finding
-from reloop.method.program.filters import is_singled_out, picks_records
-from reloop.method.program.loops import End, all_widenings, widenings
+from reloop.method.names.words import ASIDES, DEPOTS, vocabulary, words_of
+from reloop.method.program.intent.filters import is_singled_out, picks_records
+from reloop.method.program.intent.loops import End, all_widenings, widenings
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.script import Script
-from reloop.method.words import ASIDES, DEPOTS, vocabulary, words_of
 from reloop.runner.job import Probe
 
 _TOTALS = vocabulary("total totals sum average mean notes")

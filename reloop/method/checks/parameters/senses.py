@@ -12,8 +12,8 @@ from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import holding, lines_of, listed
 from reloop.method.findings import Finding
+from reloop.method.names.words import Limit, Side, limit_in, vocabulary, words_of
 from reloop.method.program.parameters import Parameter
-from reloop.method.words import Limit, Side, limit_in, vocabulary, words_of
 
 _COMPLEMENTS = vocabulary(
     "rest off gap separation spacing distance apart down downtime idle reserve spare free unused margin"

@@ -6,7 +6,7 @@ from reloop.method.checks.parameters.usage import Usage
 from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import lines_of
 from reloop.method.findings import Finding
-from reloop.method.words import vocabulary, words_of
+from reloop.method.names.words import vocabulary, words_of
 
 _COSTS = vocabulary("cost costs penalty penalties")
 _GAINS = vocabulary("profit profits revenue revenues")

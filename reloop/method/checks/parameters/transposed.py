@@ -9,8 +9,8 @@ from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import lines_reached, reached
 from reloop.method.findings import Finding
 from reloop.method.program import Program
-from reloop.method.program.layouts import label_lists, stated_axes, stems
-from reloop.method.program.lookups import Lookup, Lookups
+from reloop.method.program.intent.layouts import label_lists, stated_axes, stems
+from reloop.method.program.intent.lookups import Lookup, Lookups
 from reloop.method.program.numbers import Number
 from reloop.method.program.parameters import Parameter
 

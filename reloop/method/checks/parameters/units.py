@@ -15,11 +15,11 @@ from reloop.method.checks.probing import Prober, Probing
 from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import holding, lines_of, listed
 from reloop.method.findings import Finding
+from reloop.method.names.units import Unit, Units, converts, units_in_comment, units_in_name
+from reloop.method.names.words import MONEY, words_of
 from reloop.method.program import Program
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.syntax import Source
-from reloop.method.units import Unit, Units, converts, units_in_comment, units_in_name
-from reloop.method.words import MONEY, words_of
 
 Cell = tuple[int | None, int | None, bool]
 """A number of the formulation: its row, its column, and whether it is a bound."""

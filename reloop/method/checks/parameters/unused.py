@@ -15,11 +15,11 @@ from reloop.method.checks.probing import Prober, Probing
 from reloop.method.checks.tester import untestable
 from reloop.method.checks.wording import lines_defining, lines_reached, reached, source_of
 from reloop.method.findings import Check, Finding
+from reloop.method.names.words import ASIDES, QUANTITIES, is_big_m, limit_in, vocabulary, words_of
 from reloop.method.program.formulas import is_comparison
+from reloop.method.program.intent.reads import names_read
 from reloop.method.program.parameters import Parameter
-from reloop.method.program.reads import names_read
 from reloop.method.program.syntax import called, names_in
-from reloop.method.words import ASIDES, QUANTITIES, is_big_m, limit_in, vocabulary, words_of
 
 _NUMBERING = vocabulary(
     "n num number count id ids index idx no month week day period year hour slot t from to i j node origin"
@@ -86,6 +86,8 @@ class Unaided:
 
     def _is_read(self, parameter: Parameter) -> bool:
         root, *fields = parameter.names
+        if not self.prober.program.script.tree.body:  # it could not be read
+            return True
         if not parameter.is_given and root != parameter.file and root not in self._read:
             return False
         if not parameter.name or parameter.name in self._read:

@@ -11,8 +11,8 @@ from reloop.formulation.plans import violation
 from reloop.method.checks.pricing import Priced, Remedy, figure
 from reloop.method.checks.structure import Solved
 from reloop.method.findings import Finding
+from reloop.method.names.words import is_big_m, limit_in, vocabulary, words_of
 from reloop.method.program.syntax import names_in
-from reloop.method.words import is_big_m, limit_in, vocabulary, words_of
 from reloop.runner.job import Execution
 
 _WHOLE = 1e-5

@@ -12,9 +12,9 @@ from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import listed
 from reloop.method.findings import Finding
+from reloop.method.names.words import vocabulary, words_of
 from reloop.method.program.script import Script
 from reloop.method.program.syntax import names_in
-from reloop.method.words import vocabulary, words_of
 
 _THINGS = vocabulary(
     "truck van bus car vehicle lorry trailer wagon railcar tanker vessel aircraft plane flight train"

@@ -1,5 +1,6 @@
 """Constraints, or objective terms, for every member of a set but its first or its last."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -11,8 +12,8 @@ from reloop.method.checks.naming import Axis, axes, is_square, named
 from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.structure import Solved
 from reloop.method.findings import Finding
-from reloop.method.program.loops import End, widenings
-from reloop.method.words import DEPOTS, vocabulary, words_of
+from reloop.method.names.words import DEPOTS, vocabulary, words_of
+from reloop.method.program.intent.loops import End, widenings
 from reloop.runner.job import Execution, Probe
 
 _ON_PURPOSE = vocabulary(
@@ -40,7 +41,9 @@ def check(solved: Solved) -> Iterator[Priced]:
                 " and nothing else stands in for that one."
             )
             finding = Finding("warning", "skipped_member", evidence, lines=(line,), subject=family.name)
-            yield Priced(finding, remedies, partial(_covers, formulation, columns))
+            # A network's source and sink are rightly left out of sums in which they count for nothing.
+            same = solved.result.solver_objective if is_square(axes(family, formulation)) else None
+            yield Priced(finding, remedies, partial(_covers, formulation, columns, same))
             break
 
 
@@ -106,8 +109,10 @@ def _sense(formulation: Formulation, group: Group) -> str:
     return first.sense if isinstance(first, Row) else first.kind
 
 
-def _covers(old: Formulation, columns: list[int], result: Execution) -> bool:
-    """Whether the wider loop brings these variables in."""
+def _covers(old: Formulation, columns: list[int], same: float | None, result: Execution) -> bool:
+    """Whether the wider loop brings these variables in, and takes the optimum away from `same`."""
+    if same is not None and math.isclose(same, result.solver_objective or 0.0, rel_tol=1e-6):
+        return False
     new = result.formulation
     if new is None or len(new.variables) != len(old.variables):
         return False

@@ -3,10 +3,10 @@
 import ast
 import re
 
+from reloop.method.names.words import vocabulary, words_of
 from reloop.method.program import Program
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.script import Script
-from reloop.method.words import vocabulary, words_of
 
 Words = frozenset[str]
 _FILLER = vocabulary(
@@ -15,7 +15,8 @@ _FILLER = vocabulary(
 _LAYOUTS = (
     r"\[(?P<rows>[a-z_ ]+)\]\s*\[(?P<columns>[a-z_ ]+)\]",
     r"\[(?P<rows>[a-z_ ]+),(?P<columns>[a-z_ ]+)\]",
-    r"(?P<rows>\w+) (?:\(rows?\)|in (?:the )?rows|down\b).*?(?P<columns>\w+) (?:\(col|in (?:the )?col|across)",
+    r"(?P<rows>\w+) (?:\(rows?\)|in (?:the )?rows|down\b).*?"
+    r"(?P<columns>\w+) (?:\(col|in (?:the )?col|across)",
     r"\bcol(?:umn)?s?\b(?P<columns>[^,;.]*)[,;].*?\brows?\b(?P<rows>[^,;.]*)",
     r"\brows?\b(?P<rows>[^,;.]*?)(?:[,;.]|\band\b|(?=\bcol)|$)"
     r"(?:.*?\bcol(?:umn)?s?\b(?P<columns>[^,;.(]*))?",

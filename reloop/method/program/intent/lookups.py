@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from reloop.method.program import Program
-from reloop.method.program.layouts import Words, label_lists, stems
+from reloop.method.program.intent.layouts import Words, label_lists, stems
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.syntax import called, names_in
 

@@ -5,7 +5,7 @@ import re
 from itertools import permutations
 from typing import NamedTuple
 
-from reloop.method.words import MONEY, means_minutes, vocabulary, words_of
+from reloop.method.names.words import MONEY, means_minutes, vocabulary, words_of
 
 
 class Unit(NamedTuple):

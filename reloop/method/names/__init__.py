@@ -1,0 +1,1 @@
+"""What the words in names and comments mean."""

@@ -1,0 +1,16 @@
+"""A fixed fifth of one model-written set. `study.py` measures both whole."""
+
+import pytest
+
+from tests.lint.linting import verifier
+from tests.lint.study import labels, relevant, verified
+
+SAMPLE = [("a", number) for number in list(labels("a"))[::5]]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("name", "number"), SAMPLE)
+def test_what_was_found_is_still_found_and_a_correct_script_passes(name, number):
+    result = verified(verifier(), name, number)
+    assert result.coverage.tested
+    assert {fault.kind for fault in result.faults} == set(relevant(name).get(number, ()))
