@@ -86,6 +86,8 @@ def workbook(rows):
         ("t.csv", TABLE.encode()),
         ("T.CSV", b"\xef\xbb\xbf" + TABLE.replace("\n", "\r\n").encode()),
         ("t.csv", TABLE.replace(",", ";").replace(".", ",").encode()),
+        ("t.csv", TABLE.replace("\n", "\r").encode()),
+        ("t.csv", TABLE.replace("oats", ",usd,kg\noats").encode()),
         ("t.tsv", TABLE.replace(",", "\t").encode()),
         ("t.csv", ("Prices, in caf\xe9s\n".replace(",", "") + TABLE.replace("\n", "\n\n")).encode("latin-1")),
         ("t.csv", TABLE.replace(",", ", ").encode()),
@@ -98,7 +100,7 @@ def workbook(rows):
             workbook([["Prices"], [], ["food", "cost", "max_kg"], ["oats", 0.5, 4], ["milk", 1.25, 8]]),
         ),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_table_as_people_save_it(name, content):
     cells = documents.cells_in_file(name, content, 100)
@@ -114,6 +116,12 @@ def test_no_file_breaks_the_reader(name, text):
     cells = documents.cells_in_file(name, text.encode(), 100)
     changed = documents.changed_file(name, text.encode(), {cell.inner: 2 for cell in cells})
     assert changed.count(b"2") == len(cells)
+
+
+@pytest.mark.parametrize("row", ['a,"4,000",0.5', "a;4.000;0,5", "a;4 000;0,5"])
+def test_thousands_are_grouped_as_the_decimal_mark_allows(row):
+    text = ("name;size;cost" if ";" in row else "name,size,cost") + f"\n{row}\n"
+    assert [cell.value for cell in documents.cells_in_text(text)] == [4000, 0.5]
 
 
 def test_a_damaged_workbook_has_no_numbers():

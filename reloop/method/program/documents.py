@@ -51,11 +51,12 @@ def cells_in_text(text: str, must_be_regular: bool = True) -> Iterator[Cell]:
     """Prose has commas too, so any string is a table only if it has rows, all of one length."""
     if (document := _json(text)) is not None:
         yield from (Cell(number.place, number.value, number.place) for number in numbers_in(document))
-    elif "\n" in text.strip():
+    elif len(text.strip().splitlines()) > 1:
         rows, delimiter = _rows(text)
         lengths = {len(row) for row in rows if "".join(row).strip()}
         if not must_be_regular or (len(lengths) == 1 and lengths != {1}):
-            yield from _cells_in_grid([[_parsed(cell, delimiter) for cell in row] for row in rows])
+            mark = _decimal_mark(text, delimiter)
+            yield from _cells_in_grid([[_parsed(cell, mark) for cell in row] for row in rows])
 
 
 def changed_text(text: str, values: Mapping[Place, float]) -> str:
@@ -67,9 +68,9 @@ def changed_text(text: str, values: Mapping[Place, float]) -> str:
             container[last] = value
         return json.dumps(document)
     (rows, delimiter), written = _rows(text), io.StringIO()
-    has_commas = delimiter != "," and re.search(r"\d,\d", text)
+    mark = _decimal_mark(text, delimiter)
     for (row, column), value in values.items():
-        rows[int(row)][int(column)] = str(value).replace(".", ",") if has_commas else str(value)
+        rows[int(row)][int(column)] = str(value).replace(".", mark)
     csv.writer(written, delimiter=delimiter, lineterminator="\n").writerows(rows)
     return written.getvalue()
 
@@ -97,9 +98,17 @@ def _rows(text: str) -> tuple[list[list[str]], str]:
         return [], delimiter
 
 
-def _parsed(cell: str, delimiter: str) -> str | float | None:
-    text = cell.strip()
-    digits = text if delimiter == "," else text.replace(",", ".")
+def _decimal_mark(text: str, delimiter: str) -> str:
+    return "," if delimiter != "," and re.search(r"\d,\d", text) else "."
+
+
+def _parsed(cell: str, mark: str) -> str | float | None:
+    digits = text = cell.strip()
+    if grouped := re.fullmatch(
+        rf"[-+]?[1-9]\d{{0,2}}((?![{mark}])[,.\s])\d{{3}}(\1\d{{3}})*([{mark}]\d*)?", text
+    ):
+        digits = text.replace(grouped[1], "")
+    digits = digits.replace(mark, ".")
     if not _NUMBER.fullmatch(digits):
         return text or None
     return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 20 else float(digits)
@@ -110,9 +119,12 @@ def _cells_in_grid(grid: Sequence[Sequence[object]]) -> Iterator[Cell]:
     # A title above the header, or a note below the table, fills a single cell.
     least = min(2, max(filled, default=0)) or 1
     body = [position for position, count in enumerate(filled) if count >= least]
-    header: dict[int, str] = {}
-    if body and _is_header(grid[body[0]], [grid[position] for position in body[1:2]]):
-        header = {column: str(cell) for column, cell in enumerate(grid[body.pop(0)]) if cell is not None}
+    has_header = bool(body) and _is_header(grid[body[0]], [grid[position] for position in body[1:2]])
+    records = [position for position in body[has_header:] if any(map(is_number, grid[position]))]
+    # Of several rows above the numbers, such as a row of units, the first of the fullest names the columns.
+    above = [position for position in body if records and position < records[0]]
+    titles = grid[max(above, key=filled.__getitem__)] if above else ()
+    header, body = {column: str(cell) for column, cell in enumerate(titles) if cell is not None}, records
     labels = [grid[position][0] for position in body]
     has_labels = all(isinstance(label, str) for label in labels) and len(set(labels)) == len(labels)
     for index, position in enumerate(body):

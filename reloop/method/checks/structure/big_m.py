@@ -92,9 +92,21 @@ def _marked(solved: Solved, group: Group, size: float) -> str | None:
     is_literal = any(
         getattr(side, "value", None) == size for node in factors for side in (node.left, node.right)
     )
+    if not is_literal or not _is_reached(solved, group, size):  # such weak evidence is worth no solve
+        return None
     is_link = not _LINKS.isdisjoint(words_of(said))
     is_round = len(group.members) > 1 and re.fullmatch(r"[125]0+|9{2,}", f"{size:.0f}")
-    return "its being a bare number" if is_literal and (is_link or is_round) and not limit_in(said) else None
+    return "its being a bare number" if (is_link or is_round) and not limit_in(said) else None
+
+
+def _is_reached(solved: Solved, group: Group, size: float) -> bool:
+    """Whether the plan takes some row's other variables to a quarter of the coefficient."""
+    rows, plan = solved.formulation.rows, solved.plan or []
+    for row in [rows[position] for position in group.members if position < len(rows) and plan]:
+        load = sum(factor * plan[column] for column, factor in row.terms.items() if abs(factor) != size)
+        if abs(load) >= size / 4:
+            return True
+    return False
 
 
 def _is_ceiling(text: str) -> bool:
