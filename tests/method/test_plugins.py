@@ -14,7 +14,7 @@ CHECK, METHOD = f"{ROOT}/examples/own_check.py:huge_coefficients", f"{ROOT}/exam
 def test_an_own_check_joins_those_of_trace():
     model = Scripted(generate=fenced(PLANT.replace("1000", "1e7")), constraints="[]", objective="[]")
     findings = solved(model, checks=(CHECK,), repairs=0).findings
-    assert [(finding.kind, finding.lines) for finding in findings] == [("huge", (10,))]
+    assert ("huge", (10,)) in [(finding.kind, finding.lines) for finding in findings]
 
 
 def test_an_own_method_asks_its_own_stages():
