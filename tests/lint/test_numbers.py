@@ -124,6 +124,11 @@ def test_thousands_are_grouped_as_the_decimal_mark_allows(row):
     assert [cell.value for cell in documents.cells_in_text(text)] == [4000, 0.5]
 
 
+def test_semicolons_inside_cells_are_no_separator():
+    text = "mast,cost,towns\na,140,Ash;Bix\nb,210,Bix;Cray;Dent\n"
+    assert [cell.value for cell in documents.cells_in_text(text)] == [140, 210]
+
+
 def test_a_damaged_workbook_has_no_numbers():
     assert documents.cells_in_file("t.xlsx", b"PK\x03\x04 cut short", 100) == []
 

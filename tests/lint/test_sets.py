@@ -1,11 +1,11 @@
-"""A fixed fifth of one model-written set. `study.py` measures both whole."""
+"""A fixed tenth of the model-written sets. `study.py` measures them whole."""
 
 import pytest
 
 from tests.lint.linting import verifier
 from tests.lint.study import labels, relevant, verified
 
-SAMPLE = [("a", number) for number in list(labels("a"))[::5]]
+SAMPLE = [(name, number) for name in "ab" for number in list(labels(name))[::10]]
 
 
 @pytest.mark.heavy

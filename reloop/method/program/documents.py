@@ -5,6 +5,7 @@ import io
 import json
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -88,14 +89,18 @@ def _json(text: str) -> Any:
 
 
 def _rows(text: str) -> tuple[list[list[str]], str]:
-    # Where a semicolon or a tab stands in most lines, commas are decimal marks or part of a name.
-    lines = [line for line in text.splitlines() if line.strip()]
-    frequent = [mark for mark in "\t;|" if sum(mark in line for line in lines) > len(lines) / 2]
-    delimiter = (*frequent, ",")[0]
+    # Commas lose a tie, as they may be decimal marks.
+    delimiter = max("\t;|,", key=lambda mark: _regular_lines(text, mark))
     try:
         return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)), delimiter
     except csv.Error:
         return [], delimiter
+
+
+def _regular_lines(text: str, mark: str) -> float:
+    """How many lines have the mark equally often. With no mark at all, a file is one column of a CSV."""
+    counts = Counter(line.count(mark) for line in text.splitlines() if mark in line)
+    return max(counts.values(), default=0.5 * (mark == ","))
 
 
 def _decimal_mark(text: str, delimiter: str) -> str:

@@ -40,7 +40,11 @@ class Claim(NamedTuple):
 
 def units_of(parameter: Parameter, program: Program) -> Units:
     """Its name has the last word, and its comment may add other dimensions."""
-    own = units_in_name(parameter.name)
+    stem = parameter.name.lower().removesuffix("_min")
+    is_minutes = (
+        stem != parameter.name.lower() and f"{stem}_hours" in program.code.lower()
+    )  # its sibling says so
+    own = units_in_name(f"{stem}_minutes" if is_minutes else parameter.name)
     if not own and len(parameter.names) > 1 and parameter.names[-2] != parameter.file:
         own = units_in_name(parameter.names[-2])
     value = parameter.numbers[0].value if len(parameter.numbers) == 1 else None

@@ -21,6 +21,8 @@ from reloop.method.program.intent.reads import names_read
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.syntax import called, names_in
 
+_SETTINGS = r"(?i)\.params\.|setParam|time_?limit\s*=|\.options|\.parameters\."
+"""A limit on the solver is no limit of the model."""
 _NUMBERING = vocabulary(
     "n num number count id ids index idx no month week day period year hour slot t from to i j node origin"
 )
@@ -128,6 +130,8 @@ class Unaided:
             is_replaced = script.parents[node] is script.parents.get(last) and node.lineno < last.lineno
             if is_replaced and parameter.name in names:
                 return f"as the objective on line {node.lineno} is replaced by that on line {last.lineno}"
+        if any(re.search(_SETTINGS, text) and parameter.name in text for text in script.lines):
+            return None
         limit = limit_in(parameter.name)
         return f'though the word "{limit.word}" makes it a limit' if limit else None
 

@@ -67,7 +67,14 @@ def _left_out(solved: Solved, group: Group | None) -> Iterator[tuple[Family, str
             continue
         for label in missing:
             if not _is_treated_apart(solved, group, axis, label):
-                yield family, label, axis[label]
+                yield family, label, _off_the_diagonal(axes(family, formulation), axis, label)
+
+
+def _off_the_diagonal(own: list[Axis], axis: Axis, label: str) -> list[int]:
+    """In a network, an arc from a node to itself is rightly left out."""
+    others = [other for other in own if other != axis and is_square([axis, other])]
+    loops = {column for other in others for column in other.get(label, ())}
+    return [column for column in axis[label] if column not in loops]
 
 
 def _is_numbered(axis: Axis) -> bool:
