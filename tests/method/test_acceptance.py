@@ -5,7 +5,7 @@ import pytest
 
 from reloop.method.checks.trace import TraceTester
 from reloop.method.settings import Method
-from tests.method.scripts import CHECKS, SANDBOX, edited, traced, without
+from tests.method.scripts import CHECKS, DATA, PLANT, SANDBOX, edited, traced, without
 
 BASE = edited("m.optimize()", 'm.addConstr(run.sum() >= 1, name="open")\nm.optimize()')
 FAULTY = without("capacity", BASE)
@@ -73,3 +73,15 @@ def test_deleting_the_variables_that_a_warning_names_is_refused():
     faulty = without("setup")
     repair = edited(' + costs["setup"] * run.sum()', "", edited("run = m.addVars", "#", faulty))
     assert objection(faulty, repair) == "it removed variables"
+
+
+def test_a_parameter_is_followed_into_the_programs_own_copy_of_the_data():
+    own = f"data = {DATA!r}\n"
+    assert objection(own + FAULTY, own + BASE, ()) is None
+
+
+@pytest.mark.parametrize("harm", ["run[1].LB = 1", "m.addConstr(run[1] >= 1)"])
+def test_a_warning_about_a_family_does_not_account_for_limiting_one_member(harm):
+    repair = edited("m.optimize()", f"{harm}\nm.optimize()", PLANT)
+    assert objection(without("setup"), PLANT) is None
+    assert "no warning accounts for" in objection(without("setup"), repair)

@@ -25,8 +25,7 @@ async def objection(before: Tested, after: Tested, sandbox: Sandbox, text: str) 
         return hidden
     if after.program.result.prints_another_objective and not before.program.result.prints_another_objective:
         return "it prints an answer that is not the solver's"
-    blamed = await footprints(after, [fault.path for fault in old if fault.path], sandbox)
-    reached = [change for change in blamed.values() if change]
+    reached = await _reached(after, [fault.path for fault in old if fault.path], sandbox)
     amendment = Amendment(before.formulation, after.formulation, old, reached, before.program.result)
     if loss := amendment.loss():
         return loss
@@ -37,6 +36,20 @@ async def objection(before: Tested, after: Tested, sandbox: Sandbox, text: str) 
         or amendment.surplus()
         or await _invention(before, after, amendment, sandbox, text)
     )
+
+
+async def _reached(tested: Tested, paths: list[str], sandbox: Sandbox) -> list[Change]:
+    """How the formulation changes with these parameters, or with the program's own copies of them."""
+    program, prober = tested.program, Prober(tested.program, sandbox)
+    changes, nudges = [], []
+    for path, change in (await footprints(tested, paths, sandbox)).items():
+        copies = [number for number in program.copies(path, program.parameter(path)) if number.value]
+        if copies and not (change and change.changed):
+            nudges.append(prober.nudge(path, copies))
+        changes.append(change)
+    if nudges:
+        changes += [nudge.change for nudge in await prober.run_together(nudges)]
+    return [change for change in changes if change]
 
 
 def _key(finding: Finding) -> tuple[str, str | None, str]:

@@ -120,16 +120,25 @@ class Amendment:
         return None
 
     def _variables(self) -> str | None:
-        reached = {column for change in self.reached for column in change.bounds}
+        rebounded = set()
         for before, after in self.difference.columns.items():
             old, new = self.old.variables[before], self.new.variables[after]
             if old.kind != new.kind and not ("fractional" in self.kinds and old.kind == "continuous"):
                 return f"changes the type of {new.name}"
             moved = not (is_same(old.lower, new.lower) and is_same(old.upper, new.upper))
             is_raised = "trivial" in self.kinds and new.lower > old.lower
-            if moved and old.kind == new.kind and not (after in reached or after in self.named or is_raised):
-                return f"changes the bounds of {new.name}"
+            if moved and old.kind == new.kind and not is_raised:
+                rebounded.add(after)
+        for change in self.reached:
+            rebounded.difference_update(change.bounds)
+        for column in sorted(rebounded):
+            if column not in self.named or self._singles_out(rebounded):
+                return f"changes the bounds of {self.new.variables[column].name}"
         return None
+
+    def _singles_out(self, columns: set[int]) -> bool:
+        """A warning about a whole family is no reason to limit one of its members."""
+        return len(columns) == 1 and len(holding(self.new_outline.families, columns)[0].members) > 1
 
     def _constraints(self) -> str | None:
         if any(change.reshaped for change in self.reached):  # the parameter decides which rows there are
@@ -144,7 +153,8 @@ class Amendment:
             if own <= set(self.difference.reversed):
                 return None if len(groups) == 1 and self._is_alone() else f"reverses the constraints {group}"
             touched = {column for position in own for column in columns_of(constraints[position])}
-            if touched.isdisjoint(self.named | self.added_variables) and not self._ends_trivial_plan(own):
+            is_named = not touched.isdisjoint(self.named) and not self._singles_out(touched)
+            if not (is_named or touched & self.added_variables or self._ends_trivial_plan(own)):
                 return f"adds or changes the constraints {group}"
         return None
 
