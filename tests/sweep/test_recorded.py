@@ -5,17 +5,18 @@ One file is checked, or all five with RELOOP_TEST_ALL_RECORDED=1.
 
 import os
 from collections import Counter
+from importlib.util import find_spec
 
 import pytest
 
-from tests.support import public_data
+from tests.support import missing, public_data
 from tests.sweep.sweeping import rows, sweep
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("shared_ray")]
 
 # The fewest and the most correct answers, and how many replies are cut off.
 EXPECTED = {
-    "industryor.claude-opus-4-5": (61, 61, 0),
+    "industryor.claude-opus-4-5": (63, 63, 0),  # three of its programs need coptpy
     "industryor.qwen3-32b": (36, 38, 31),
     "mamo_complex.claude-opus-4-5": (156, 156, 0),
     "mamo_complex.optmath-32b": (109, 109, 0),
@@ -25,6 +26,8 @@ EXPECTED = {
 
 @pytest.mark.parametrize("name", list(EXPECTED)[: None if os.environ.get("RELOOP_TEST_ALL_RECORDED") else 1])
 def test_recorded_replies_give_their_known_counts(tmp_path, monkeypatch, name):
+    if name.startswith("industryor") and not find_spec("coptpy"):
+        missing("coptpy is not installed: it comes with the copt extra")
     monkeypatch.setenv("RELOOP_DATA_DIR", str(public_data("benchmarks")))
     model, benchmark = public_data(f"replies/{name}.jsonl"), name.partition(".")[0]
     ended = sweep(
