@@ -180,3 +180,9 @@ p.solve()
 """
     assert [fault.kind for fault in linted(code).faults] == ["ungated"]
     assert linted(swapped(code, ">= min_", "<= min_")).faults[0].kind == "reversed"
+
+
+def test_a_repair_of_a_skipped_member_may_not_also_limit_another_one():
+    before = traced(swapped(STOCK, "range(0, T)", "range(1, T)"), (), None)
+    after = examined(swapped(STOCK, "m.setO", "m.addConstr(make[1] <= 60, name='extra')\nm.setO"))
+    assert "`extra`" in asyncio.run(TraceTester(Method(), SANDBOX).objection(before, after))

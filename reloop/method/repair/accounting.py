@@ -153,7 +153,8 @@ class Amendment:
             if own <= set(self.difference.reversed):
                 return None if len(groups) == 1 and self._is_alone() else f"reverses the constraints {group}"
             touched = {column for position in own for column in columns_of(constraints[position])}
-            is_named = not touched.isdisjoint(self.named) and not self._singles_out(touched)
+            fills_gap = "skipped_member" in self.kinds and len(own) < len(group.members)
+            is_named = not touched.isdisjoint(self.named) and (fills_gap or not self._singles_out(touched))
             if not (is_named or touched & self.added_variables or self._ends_trivial_plan(own)):
                 return f"adds or changes the constraints {group}"
         return None
