@@ -127,10 +127,13 @@ def examined(code):
         swapped(SETUP, "BIG_M = 500", "BIG_M = 1e6"),
         swapped(SHOP, " / 60", " / PER").replace("price, w", "PER = 60\nprice, w"),
         SHOP.replace("max_sales", "demand"),
+        STOCK.replace("capacity", "floor_space"),
+        swapped(FLEET, ", vtype=GRB.INTEGER", "").replace("trucks", "batch_ml"),
     ],
     ids=[
         *("printed", "what-if", "count", "ramp", "first apart", "declared layout"),
         *("tight M", "usual M", "named factor", "demand limits sales"),
+        *("a building's floor", "an amount with a unit"),
     ],
 )
 def test_a_look_alike_is_not_warned_about(code):
@@ -180,6 +183,21 @@ p.solve()
 """
     assert [fault.kind for fault in linted(code).faults] == ["ungated"]
     assert linted(swapped(code, ">= min_", "<= min_")).faults[0].kind == "reversed"
+
+
+def test_an_objective_that_pulp_replaces_is_missed_by_its_costs():
+    code = """\
+import pulp
+freight, duty, order = 4, 3, 10
+p = pulp.LpProblem()
+x = pulp.LpVariable("x", 0)
+p += freight * x
+p += duty * x
+p += x >= order
+p.solve()
+"""
+    (fault,) = linted(code).faults
+    assert (fault.path, "is replaced" in fault.evidence) == ("freight", True)
 
 
 def test_a_repair_of_a_skipped_member_may_not_also_limit_another_one():

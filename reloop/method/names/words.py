@@ -30,6 +30,8 @@ _PHRASES = {
 }
 _NO_LIMIT = vocabulary("use usage used consumption consumed loss reserve margin buffer cost price taken")
 """With one of these, a word such as "capacity" only says what is being spent."""
+_ROOM = vocabulary("space area plan height shop factory warehouse sqm sqft ground")
+"""With one of these, a floor or a ceiling is a building's."""
 _DURATION = vocabulary(
     "time times setup proc processing duration cycle travel per avail available capacity cap service"
     " labor labour machine shift run changeover handling prep drive driving in minutes work task job"
@@ -85,6 +87,8 @@ def limit_in(text: str) -> Limit | None:
     words = words_of(text)
     if means_minutes(words):
         words = [word for word in words if word != "min"]
+    if not _ROOM.isdisjoint(words):
+        words = [word for word in words if word not in ("floor", "ceiling")]
     for sides in (_STATED, _IMPLIED):
         found = {side: word for side, known in sides.items() for word in words if word in known}
         if len(found) == 1 and (sides is _STATED or _NO_LIMIT.isdisjoint(words)):

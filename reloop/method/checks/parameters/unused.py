@@ -124,7 +124,7 @@ class Unaided:
         script, outline = self.prober.program.script, self.prober.outline
         last = script.statement(outline.objective_line if outline else None)
         for node in script.nodes:
-            if not isinstance(node, ast.Expr) or called(node.value) != "setObjective":
+            if not isinstance(node, ast.stmt) or not _sets_the_same(node, last):
                 continue
             names = [name for part in script.with_definitions(node) for name in names_in(part)]
             is_replaced = script.parents[node] is script.parents.get(last) and node.lineno < last.lineno
@@ -152,6 +152,16 @@ class Unaided:
             and (len(words) == 1 or not _NUMBERING.isdisjoint(words[:1] + words[-1:]))
             and (QUANTITIES.isdisjoint(words))
         )
+
+
+def _sets_the_same(statement: ast.stmt, objective: ast.AST) -> bool:
+    """As a second `m.setObjective(...)`, `solver.Minimize(...)` or PuLP's `problem += ...` does."""
+    if isinstance(statement, ast.Expr) and isinstance(objective, ast.Expr):
+        return called(statement.value) == called(objective.value) != ""
+    if isinstance(statement, ast.AugAssign) and isinstance(objective, ast.AugAssign):
+        is_constraint = any(isinstance(part, ast.Compare) for part in ast.walk(statement))
+        return not is_constraint and ast.unparse(statement.target) == ast.unparse(objective.target)
+    return False
 
 
 def _only_numbers_things(parameter: Parameter) -> bool:

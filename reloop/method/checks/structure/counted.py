@@ -12,6 +12,7 @@ from reloop.method.checks.pricing import Priced, Remedy
 from reloop.method.checks.structure import Solved
 from reloop.method.checks.wording import listed
 from reloop.method.findings import Finding
+from reloop.method.names.units import units_in_name
 from reloop.method.names.words import vocabulary, words_of
 from reloop.method.program.script import Script
 from reloop.method.program.syntax import names_in
@@ -69,10 +70,11 @@ def check(solved: Solved) -> Iterator[Priced]:
 
 
 def _counting_word(solved: Solved, family: Family) -> str | None:
-    names = words_of(own_names(family, solved.script))
+    called = own_names(family, solved.script)
+    names = words_of(called)
     remark = re.split(r"\b(?:per|for|in|on|at|of each|to|from|by)\b", solved.script.remark(family.line))[0]
     said = words_of(remark)
-    if not _AMOUNTS.isdisjoint(names + said):
+    if not _AMOUNTS.isdisjoint(names + said) or any(units_in_name(name).above for name in called.split()):
         return None
     is_share = all(solved.formulation.variables[column].upper == 1 for column in family.members)
     for word in names:
