@@ -1,22 +1,20 @@
 """`reloop defects`: from its arguments to its figures."""
 
 import asyncio
-import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, get_args
 
 from reloop.config.settings import SingleConfig
 from reloop.defects.inject import Kind
-from reloop.defects.study import Design, Studied, study
-from reloop.defects.subjects import Subject, retail_subjects, sweep_subjects
+from reloop.defects.study import Design, study
+from reloop.defects.subjects import retail_subjects, sweep_subjects
 from reloop.defects.tally import tally
 from reloop.defects.testers import testers
 from reloop.errors import InputError
 from reloop.inputs import nearest
+from reloop.parallel import all_of, slots
 from reloop.sandbox import LocalSandbox, select
-from reloop.terminal import notice
-
-_LINE_SECONDS = 15
 
 
 def design_of(
@@ -44,19 +42,6 @@ def run(sources: Sequence[str], limit: int | None, design: Design, config: Singl
         for source in sources or ["retail"]
         for subject in (retail_subjects() if source == "retail" else sweep_subjects(source))[:limit]
     ]
-    sandbox = LocalSandbox(select(config.sandbox, bundled=set(sources) <= {"retail"}))
-    return tally(asyncio.run(_study_all(subjects, design, sandbox)), design)
-
-
-async def _study_all(subjects: list[Subject], design: Design, sandbox: LocalSandbox) -> list[Studied]:
-    cores = asyncio.Semaphore(max((os.cpu_count() or 1) // sandbox.settings.threads, 1))
-
-    async def in_turn(subject: Subject) -> Studied:
-        async with cores:
-            return await study(subject, design, sandbox)
-
-    tasks = [asyncio.create_task(in_turn(subject)) for subject in subjects]
-    outcomes = asyncio.gather(*tasks)
-    while not (await asyncio.wait([outcomes], timeout=_LINE_SECONDS))[0]:
-        notice(f"{sum(task.done() for task in tasks)} of {len(tasks)} programs")
-    return outcomes.result()
+    chosen = select(config.sandbox, bundled=set(sources) <= {"retail"}, library=config.method.library)
+    studies = [partial(study, subject, design, LocalSandbox(chosen)) for subject in subjects]
+    return tally(asyncio.run(all_of(studies, slots(chosen.threads), "programs")), design)

@@ -18,9 +18,10 @@ from reloop.explain.asking.consult import Consultation, with_checked_cause
 from reloop.explain.cases import Answer, Case, gather
 from reloop.explain.composition import with_repeats
 from reloop.explain.examination import Examination
-from reloop.explain.work import Sandboxes, all_of
+from reloop.explain.work import Sandboxes
 from reloop.models import check_ready
 from reloop.models.settings import ModelSettings
+from reloop.parallel import all_of
 from reloop.sandbox.settings import SandboxSettings
 from reloop.store.explained import (
     UNEXPLAINED,

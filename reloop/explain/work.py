@@ -3,8 +3,7 @@
 import asyncio
 import hashlib
 import json
-import os
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,17 +12,15 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from reloop.parallel import slots
 from reloop.runner.job import Executions, Job
 from reloop.sandbox import LocalSandbox, select
 from reloop.sandbox.settings import SandboxSettings
 from reloop.store import formats
 from reloop.store.explained import FOLDER
 from reloop.store.location import Location
-from reloop.terminal import notice
 
 T = TypeVar("T")
-
-_LINE_SECONDS = 15
 
 
 @cache
@@ -62,28 +59,10 @@ class Sandboxes:
 
     @property
     def count(self) -> int:
-        return max((os.cpu_count() or 1) // self.settings.threads, 1)
+        return slots(self.settings.threads)
 
     async def run(self, job: Job) -> Executions:
-        self._chosen = self._chosen or LocalSandbox(select(self.settings))
+        library = "gurobipy" if "gurobipy" in job.code else "pulp"  # other programs need no licence
+        self._chosen = self._chosen or LocalSandbox(select(self.settings, library=library))
         async with self._cores:
             return await self._chosen.run(job)
-
-
-async def all_of(work: Iterable[Callable[[], Awaitable[T]]], at_once: int, noun: str) -> list[T]:
-    """In order, with a line of progress now and then."""
-    turns = asyncio.Semaphore(at_once)
-
-    async def in_turn(piece: Callable[[], Awaitable[T]]) -> T:
-        async with turns:
-            return await piece()
-
-    tasks = [asyncio.create_task(in_turn(piece)) for piece in work]
-    outcomes = asyncio.gather(*tasks)
-    try:
-        while not (await asyncio.wait([outcomes], timeout=_LINE_SECONDS))[0]:
-            notice(f"{sum(task.done() for task in tasks)} of {len(tasks)} {noun}")
-        return outcomes.result()
-    finally:
-        for task in tasks:
-            task.cancel()

@@ -14,12 +14,13 @@ from reloop.benchmarks.files import read_label
 from reloop.benchmarks.items import Label
 from reloop.benchmarks.scoring import Score, score
 from reloop.config import load_single
+from reloop.config.settings import SingleConfig
 from reloop.errors import InfrastructureError, InputError
 from reloop.inputs import check_data
 from reloop.method.chat import Reply
 from reloop.method.replies import NoProgram, find_program
+from reloop.parallel import slots
 from reloop.runner.job import Execution, Job
-from reloop.sandbox.settings import SandboxSettings
 from reloop.training.shortcuts import Shortcut, shortcut
 
 Data = dict[str, Any] | None
@@ -51,8 +52,9 @@ class Grader:
         rule: str = "reloop",
         tolerance: float | None = None,
     ) -> None:
-        """`settings` are the command line's `sandbox` and `solver` words. A worker takes one core."""
-        self._settings = _sandbox_settings(settings)
+        """`settings` are the command line's `sandbox`, `solver` and `method.library` words."""
+        config = _config(settings)
+        self._settings, self._library = config.sandbox, config.method.library
         if workers is not None and workers < 1:
             raise InputError("workers must be at least 1")
         if tolerance is not None and not 0 < tolerance < 1:
@@ -113,8 +115,10 @@ class Grader:
         self._notice_fork()
         with self._lock:
             if self._threads is None:
-                self._settings = sandbox.select(self._settings, order=sandbox.FASTEST_FIRST)
-                workers = self._workers or max(1, _cores() // self._settings.threads)
+                self._settings = sandbox.select(
+                    self._settings, order=sandbox.FASTEST_FIRST, library=self._library
+                )
+                workers = self._workers or slots(self._settings.threads)
                 self._threads = ThreadPoolExecutor(workers, "reloop-grader")
             return self._threads
 
@@ -146,19 +150,15 @@ class Grader:
         return sandbox.execute(self._settings, job, most_values=0).base
 
 
-def _sandbox_settings(words: Sequence[str]) -> SandboxSettings:
+def _config(words: Sequence[str]) -> SingleConfig:
     if isinstance(words, str):
         raise InputError(f"settings must be a list, as in [{words!r}]")
-    settings = load_single(list(words)).sandbox
+    config = load_single(list(words))
     for word in words:
-        if not word.strip().lower().startswith(("sandbox", "solver")):
-            raise InputError(f"a Grader only runs programs, so it takes `sandbox` and `solver`, not {word}")
-    return settings
-
-
-def _cores() -> int:
-    """Those that this process may use, which under Slurm are not all."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        if not word.strip().lower().startswith(("sandbox", "solver", "method.library")):
+            takes = "`sandbox`, `solver` and `method.library`"
+            raise InputError(f"a Grader only runs programs, so it takes {takes}, not {word}")
+    return config
 
 
 def _items(

@@ -1,16 +1,20 @@
 """`method.library`, and the whole method without Gurobi."""
 
+import asyncio
 from dataclasses import replace
 from typing import get_args
 
 import pytest
 
+from reloop import Grader
 from reloop.errors import SetupError
+from reloop.explain.work import Sandboxes
 from reloop.method.generation import about_library
 from reloop.method.settings import Library, Method
 from reloop.runner import libraries
+from reloop.runner.job import Job
 from reloop.sandbox import LocalSandbox, select
-from tests.method.scripts import CHECKS, OPTIMUM, PLANT, Scripted, fenced, listing, solved
+from tests.method.scripts import CHECKS, DATA, OPTIMUM, PLANT, Scripted, fenced, listing, solved
 from tests.runner.libraries.test_pulp import TWIN, twin_without
 from tests.sandbox.kinds import working
 from tests.sandbox.test_licence import INVALID
@@ -46,3 +50,17 @@ def test_with_pulp_the_method_runs_though_gurobi_refuses_its_licence(tmp_path):
     for stage in ("generate", "regenerate", "repair"):
         (prompt,) = model.prompts(stage)
         assert ("PuLP" in prompt, "gurobi" in prompt, "optimize()" in prompt) == (True, False, False)
+
+
+def test_with_pulp_a_grader_starts_though_gurobi_refuses_its_licence(tmp_path):
+    (tmp_path / "gurobi.lic").write_text(INVALID)
+    settings = ["sandbox=process", f"sandbox.licence={tmp_path / 'gurobi.lic'}", "method.library=pulp"]
+    with Grader(settings) as grader:
+        assert grader.grade([fenced(TWIN)], [OPTIMUM], [DATA])[0].outcome == "correct"
+
+
+def test_explain_runs_other_programs_though_gurobi_refuses_its_licence(tmp_path):
+    (tmp_path / "gurobi.lic").write_text(INVALID)
+    sandboxes = Sandboxes(replace(working("process"), licence=str(tmp_path / "gurobi.lic")))
+    code = "import pulp\nm = pulp.LpProblem()\nm += pulp.LpVariable('x', 3)\nm.solve()\n"
+    assert asyncio.run(sandboxes.run(Job(code))).base.objective == 3

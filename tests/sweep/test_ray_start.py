@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from reloop.sweep.ray.start import _own_cpus, cluster_address, safe_environment
+from reloop.parallel import own_cores, slots
+from reloop.sweep.ray.start import cluster_address, safe_environment
 from tests.support import ROOT
 from tests.sweep.watching import (
     addresses_tried,
@@ -92,7 +93,10 @@ def test_ray_starts_on_a_shared_machine(script, printed):
 def test_slurms_allocation_counts_where_it_sets_no_affinity(monkeypatch, variable):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setenv(variable, "4")
-    assert (_own_cpus(64), _own_cpus(2)) == (4, 2)
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    assert (own_cores(), slots(2), slots(8)) == (4, 2, 1)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(2), raising=False)
+    assert own_cores() == 2
 
 
 def test_the_guard_sees_outside_addresses_and_lookups(tmp_path):

@@ -11,9 +11,10 @@ from reloop.errors import InfrastructureError
 from reloop.explain.asking.proposals import Adviser, Classed
 from reloop.explain.asking.stages import CLASSIFY, EXPLAIN, Account
 from reloop.explain.cases import Answer, Case
-from reloop.explain.work import all_of, kept, source_digest
+from reloop.explain.work import kept, source_digest
 from reloop.models import open_model
 from reloop.models.settings import ModelSettings
+from reloop.parallel import all_of
 from reloop.runner.job import Sandbox
 from reloop.store.explained import UNEXPLAINED, Explanation, Profile, Proposal
 

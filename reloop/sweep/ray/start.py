@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from reloop.errors import SetupError
+from reloop.parallel import own_cores
 from reloop.paths import cache_dir
 
 _QUIET = {
@@ -117,7 +118,8 @@ def _start(folder: Path, node: Mapping[str, Any]) -> None:
     from ray._private.node import Node
 
     ray_constants.ENABLE_RAY_CLUSTER = False
-    cpus = _own_cpus(int(utils.get_num_cpus(override_docker_cpu_warning=True)))
+    # Ray knows a container's quota, but not what `taskset` or Slurm gave this process.
+    cpus = max(1, min(int(utils.get_num_cpus(override_docker_cpu_warning=True)), own_cores()))
     with ExitStack() as restore:
         for name in _UNUSED_PROCESSES:
             restore.callback(setattr, Node, name, getattr(Node, name))
@@ -130,17 +132,6 @@ def _start(folder: Path, node: Mapping[str, Any]) -> None:
             _temp_dir=str(folder),
             **{"num_cpus": cpus, **node},
         )
-
-
-def _own_cpus(present: int) -> int:
-    """Ray counts the machine's CPUs, whatever `taskset` or Slurm gave this process."""
-    limits = [present]
-    if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
-    for variable in ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"):  # Not every site sets an affinity.
-        if os.environ.get(variable, "").isdecimal():
-            limits.append(int(os.environ[variable]))
-    return max(1, min(limits))
 
 
 def _init(variables: Mapping[str, str], **options: Any) -> None:

@@ -1,0 +1,47 @@
+"""How many cores this process has, and work that takes turns on them."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVar
+
+from reloop.terminal import notice
+
+T = TypeVar("T")
+
+_LINE_SECONDS = 15
+
+
+def own_cores() -> int:
+    """Under `taskset` or Slurm these are not all of the machine's."""
+    limits = [os.cpu_count() or 1]
+    if hasattr(os, "sched_getaffinity"):
+        limits.append(len(os.sched_getaffinity(0)))
+    for variable in ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"):  # Not every site sets an affinity.
+        if os.environ.get(variable, "").isdecimal():
+            limits.append(int(os.environ[variable]))
+    return max(1, min(limits))
+
+
+def slots(threads: int) -> int:
+    """How many programs with that many solver threads can run at once."""
+    return max(1, own_cores() // threads)
+
+
+async def all_of(work: Iterable[Callable[[], Awaitable[T]]], at_once: int, noun: str) -> list[T]:
+    """In order, with a line of progress now and then."""
+    turns = asyncio.Semaphore(at_once)
+
+    async def in_turn(piece: Callable[[], Awaitable[T]]) -> T:
+        async with turns:
+            return await piece()
+
+    tasks = [asyncio.create_task(in_turn(piece)) for piece in work]
+    outcomes = asyncio.gather(*tasks)
+    try:
+        while not (await asyncio.wait([outcomes], timeout=_LINE_SECONDS))[0]:
+            notice(f"{sum(task.done() for task in tasks)} of {len(tasks)} {noun}")
+        return outcomes.result()
+    finally:
+        for task in tasks:
+            task.cancel()
