@@ -138,3 +138,9 @@ def test_no_source_breaks_the_rewriter(pieces):
 
 def test_source_nested_too_deeply_has_no_literals():
     assert literals("x = " + "1+" * 20_000 + "y") == ()
+
+
+@pytest.mark.parametrize("call", ["solver.Minimize", "solver.Maximize", "h.minimize", "h.maximize"])
+def test_the_numbers_written_in_an_objective_are_a_parameter_in_either_sense(call):
+    program = unrun(f"{call}(30 * x + 20 * y)")
+    assert [number.value for number in program.parameter("line 1")] == [30, 20]

@@ -9,7 +9,7 @@ from reloop.method.program.script import Script
 from reloop.method.program.syntax import Source, Span, called
 
 _MODELS = re.compile(
-    r"(?i)add_?(constr|range|m?var)|objective|constraint|variable|lpsum|quicksum|\.add\(|\+=|mi[nz]imize"
+    r"(?i)add_?(constr|range|m?var)|objective|constraint|variable|lpsum|quicksum|\.add\(|\+=|m(in|ax)imize"
 )
 _SHAPES = ("addVars", "addMVar", "round", "zeros", "ones")
 
