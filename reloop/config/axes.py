@@ -63,7 +63,8 @@ def ablations(typed: list[str], overrides: Settings) -> list[tuple[str, Method]]
             name = choice.name
             for key, value in changes.items():
                 if len(axes[key]) > 1 or value != own.get(key, getattr(Method, key)):
-                    name += f"[{key}={str(value).lower()}]"
+                    shown = ",".join(value) if isinstance(value, tuple) else str(value)
+                    name += f"[{key}={shown.lower()}]"
             with _about(name):
                 found.append((name, build(Method, "method.", own, changes)))
     return found

@@ -112,9 +112,9 @@ def convert(hint: Any, key: str, value: Any) -> Any:
 
 
 def split(key: str, value: Any) -> list[Any]:
-    """A YAML list, or text with commas. A file's name is one value; so is text in double quotes."""
+    """A list, or text with commas. A file's name is one value; so is text in double quotes."""
     if not isinstance(value, str) or is_file(value) or is_file(value.partition(":")[2]):
-        return value if isinstance(value, list) else [value]
+        return list(value) if isinstance(value, list | tuple) else [value]
     text = value[1:-1] if value.startswith("[") and value.endswith("]") else value
     parts = []
     try:

@@ -304,3 +304,13 @@ def test_the_manual_lists_every_key():
     listed = [key for cls in (ModelSettings, BenchmarkSettings, Method, SandboxSettings) for key in keys(cls)]
     listed += read_experiment(ROOT / "configs" / "sweep.yaml")
     assert [key for key in listed if f"`{key}`" not in manual] == []
+
+
+def test_own_checks_are_named_in_an_argument_or_in_an_ablations_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("own_pair.py").write_text("def first(solved): return []\ndef second(solved): return []")
+    Path("both.yaml").write_text("checks: [own_pair.py:first, own_pair.py:second]")
+    assert load_single(["method.checks=own_pair.py:first"]).method.checks == ("own_pair.py:first",)
+    assert load_single(["ablation=both.yaml"]).method.checks == ("own_pair.py:first", "own_pair.py:second")
+    (point,) = load_sweep(["ablation=trace", "method.checks=own_pair.py:first"]).grid
+    assert point.ablation == "trace[checks=own_pair.py:first]"
