@@ -156,3 +156,19 @@ def test_a_job_takes_an_agent_and_the_problems_own_files(tmp_path, job, monkeypa
         (one.item, one.fingerprint) for one in expected.work
     ]
     assert all(one.item.problem.files for one in found.work)
+
+
+def test_a_job_takes_the_files_of_an_own_check_and_an_own_method(tmp_path, job, monkeypatch):
+    home = tmp_path / "home"
+    (home / "checks").mkdir(parents=True)
+    monkeypatch.chdir(home)
+    (home / "checks/packed.py").write_text("def check(solved):\n    return []\n")
+    (home / "packed.py").write_text("async def write(bench):\n    return ''\n")
+    own = ["method.checks=checks/packed.py:check", "method.function=packed.py:write"]
+    config = load_sweep(["model=openai:m", benchmark(home, 1), "ablation=trace", *own])
+    expected = Grid(config)
+    bundle.pack(config, job)
+
+    home.rename(tmp_path / "elsewhere")
+    monkeypatch.chdir(job)
+    assert Grid(bundle.unpack(job)).cells == expected.cells

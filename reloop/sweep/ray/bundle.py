@@ -48,11 +48,22 @@ def pack(config: SweepConfig, folder: Path) -> None:
     shutil.copytree(Path(reloop.__file__).parent, folder / "reloop", ignore=_PRIVATE)
     for name in ("configs", "containers"):
         shutil.copytree(shipped(name), folder / "reloop/_shipped" / name, ignore=_PRIVATE, dirs_exist_ok=True)
+    _copy_plugins(config, folder)
     _refuse_too_large(folder)  # before the benchmarks are read, too
     for benchmark in config.benchmarks:
         if benchmark.file and (path := locate(benchmark)).is_file():
             _copy_listed_files(benchmark, path.parent, (folder / inputs.names[path]).parent)
     _refuse_too_large(folder)
+
+
+def _copy_plugins(config: SweepConfig, folder: Path) -> None:
+    """Each keeps its path, which is part of a fingerprint. One outside the working folder is the head's."""
+    for point in config.grid:
+        for name in point.method.plugins:
+            file = Path(name.rpartition(":")[0])
+            if file.suffix == ".py" and not file.is_absolute() and ".." not in file.parts:
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, folder / file)
 
 
 def _copy_listed_files(benchmark: BenchmarkSettings, source: Path, target: Path) -> None:
