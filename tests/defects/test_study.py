@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+from reloop import parallel
+from reloop.config import load_single
 from reloop.defects import command
 from reloop.defects.inject import faults
 from reloop.defects.study import Design, study
@@ -58,11 +60,12 @@ def test_the_tally_counts_each_tester_apart():
 def test_progress_is_told_while_a_slow_program_holds_up_the_end(monkeypatch, tmp_path):
     told = tmp_path / "told"
     slow = f"import os, time\nwhile not os.path.exists({str(told)!r}): time.sleep(0.01)"
-    monkeypatch.setattr(command, "_LINE_SECONDS", 0.01)
-    monkeypatch.setattr(command, "notice", lambda line: line == "1 of 2 programs" and told.touch())
+    monkeypatch.setattr(parallel, "_LINE_SECONDS", 0.01)
+    monkeypatch.setattr(parallel, "notice", lambda line: line == "1 of 2 programs" and told.touch())
     subjects = [Subject("quick", "1 / 0", None), Subject("slow", slow, None)]
-    outcomes = asyncio.run(command._study_all(subjects, Design(Method(), (), ("trace",)), SANDBOX))
-    assert [outcome.error.split()[-1] for outcome in outcomes] == ["runtime_error", "no_solve"]
+    monkeypatch.setattr(command, "retail_subjects", lambda: subjects)
+    figures = command.run([], None, Design(Method(), (), ("trace",)), load_single(["sandbox=process"]))
+    assert [error.split()[-1] for error in figures["errors"].values()] == ["runtime_error", "no_solve"]
 
 
 def test_an_unknown_fault_is_named():
