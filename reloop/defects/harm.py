@@ -5,7 +5,7 @@ import ast
 from reloop.formulation import Formulation
 from reloop.formulation.plans import slack
 from reloop.method.program import Program
-from reloop.method.program.syntax import Source, parse
+from reloop.method.program.syntax import Source, nodes_of
 
 HARMS = {
     "scaled": "{m}.setObjective(1000 * {m}.getObjective())",
@@ -21,7 +21,7 @@ HARMS = {
 
 def harmful(program: Program, formulation: Formulation, harm: str) -> str | None:
     """None unless the program has one plain call of `optimize`, a plan and a limit."""
-    nodes = ast.walk(parse(program.code) or ast.Module([], []))
+    nodes = nodes_of(program.code)
     solves = [n for n in nodes if isinstance(n, ast.Call) and getattr(n.func, "attr", None) == "optimize"]
     plan = [program.result.values.get(variable.name, 0.0) for variable in formulation.variables]
     limits = [position for position, row in enumerate(formulation.rows) if row.rhs]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reloop.method.program import Program
-from reloop.method.program.syntax import Source, parse
+from reloop.method.program.syntax import Source, nodes_of
 
 Kind = Literal["constraint", "structure", "term", "sense", "hardcoded"]
 """`constraint` drops one that an expected parameter reaches, and `structure` any other."""
@@ -24,7 +24,7 @@ class Defect:
 
 def faults(program: Program, reached_lines: set[int], keys: set[str]) -> list[Defect]:
     """`reached_lines` are those that expected parameters reach, and `keys` their keys in `data`."""
-    nodes, source = list(ast.walk(parse(program.code) or ast.Module([], []))), Source(program.code)
+    nodes, source = nodes_of(program.code), Source(program.code)
     found = [
         *_dropped_constraints(nodes, source, reached_lines),
         *(Defect("term", term.lineno, _replaced(source, {term: "0"})) for term in _terms(nodes)),

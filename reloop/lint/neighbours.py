@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from reloop.inputs import MAX_PROGRAM
 from reloop.method.program.documents import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
-from reloop.method.program.syntax import parse
+from reloop.method.program.syntax import nodes_of
 
 _LISTS = re.compile(r"\b(listdir|iterdir|scandir|walk)\(")
 _LONGEST_NAME = 200
@@ -54,7 +54,7 @@ def modules(code: str, home: Path) -> dict[Path, str]:
 
 
 def _imported(code: str, folder: Path, home: Path) -> Iterator[Path]:
-    for node in ast.walk(parse(code) or ast.Pass()):
+    for node in nodes_of(code):
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue
         level, package = getattr(node, "level", 0), getattr(node, "module", None) or ""
@@ -67,7 +67,7 @@ def _imported(code: str, folder: Path, home: Path) -> Iterator[Path]:
 
 def _quoted(code: str) -> Iterator[str]:
     """Its strings that could be paths. In an f-string, `*` stands for what is filled in."""
-    for node in ast.walk(parse(code) or ast.Pass()):
+    for node in nodes_of(code):
         text = node.value if isinstance(node, ast.Constant) else None
         if isinstance(node, ast.JoinedStr):
             text = "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in node.values)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from reloop.benchmarks.retail.mechanisms import Data
 from reloop.errors import InputError
 from reloop.inputs import nearest
+from reloop.method.program.numbers import name_of
 
 MAX_VARIABLES = 500_000
 MAX_NUMBER = 1e12
@@ -105,7 +106,7 @@ def validated(data: Any, source: str) -> Data:
 
 
 def _describe(place: tuple[int | str, ...], kind: str, message: str) -> str:
-    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
+    path = name_of(place)
     if kind == "extra_forbidden":
         section = _SECTIONS[str(place[0])] if len(place) > 1 else Instance
         message = f"unknown field. {nearest(str(place[-1]), section.model_fields)}"

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from reloop.formulation import Formulation, Row
-from reloop.method.program.syntax import parse
+from reloop.method.program.syntax import nodes_of
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _COMMON = (*range(13), 24, 52, 60, 365, 3600, 0.25, 0.5, *(10.0**power for power in range(-9, 13)))
@@ -21,7 +21,7 @@ def numbers_in_text(text: str) -> set[float]:
 
 def _literals(code: str) -> Counter[float]:
     found = Counter[float]()
-    for node in ast.walk(parse(code) or ast.Module([], [])):
+    for node in nodes_of(code):
         value = node.value if isinstance(node, ast.Constant) else None
         if isinstance(value, str):
             found.update(map(float, _NUMBER.findall(value)))

@@ -11,7 +11,7 @@ from typing import Any
 from reloop.method.program import documents
 from reloop.method.program.formulas import in_formulas
 from reloop.method.program.literals import literals, rewrite
-from reloop.method.program.numbers import Number, Spot, numbers_in, under
+from reloop.method.program.numbers import Number, Spot, by_key, numbers_in, under
 from reloop.method.program.script import Script
 from reloop.runner.job import Execution, Job, Mode, Probe
 
@@ -76,16 +76,12 @@ class Program:
         if same_path := self._written_under(path):
             return same_path
         values = Counter(number.value for number in numbers)
-        by_name = defaultdict(list)
-        for number in self.named:
-            by_name[number.place[0]].append(number)
-        # One equal number may be chance, so then the names must be alike too.
-        return tuple(
-            number
-            for name, held in by_name.items()
-            if Counter(n.value for n in held) == values and (len(values) > 1 or words(name) & words(path))
-            for number in held
-        )
+        copies = []
+        for name, held in by_key(self.named, 0).items():
+            # One equal number may be chance, so then the names must be alike too.
+            if Counter(n.value for n in held) == values and (len(values) > 1 or words(name) & words(path)):
+                copies += held
+        return tuple(copies)
 
     def probe(self, values: Mapping[Number, float], mode: Mode = "solve") -> Probe:
         edits = tuple((number.place, value) for number, value in values.items() if not number.spot)

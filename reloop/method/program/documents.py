@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 
 
 def cells_in_file(name: str, content: bytes, most: int) -> list[Cell]:
-    """None, if the file is of another kind, is malformed, or has more than `most`."""
+    """Empty if the file is of another kind, is malformed, or has more than `most`."""
     cells: Iterator[Cell] = iter(())
     if name.lower().endswith(TEXT_SUFFIXES):
         cells = cells_in_text(_text(content), must_be_regular=name.lower().endswith(".txt"))
@@ -50,7 +50,8 @@ def changed_file(name: str, content: bytes, values: Mapping[Place, float]) -> by
 
 def cells_in_text(text: str, must_be_regular: bool = True) -> Iterator[Cell]:
     """Prose has commas too, so any string is a table only if it has rows, all of one length."""
-    if (document := _json(text)) is not None:
+    document = _json(text)
+    if document is not None:
         yield from (Cell(number.place, number.value, number.place) for number in numbers_in(document))
     elif len(text.strip().splitlines()) > 1:
         rows, delimiter = _rows(text)
@@ -61,7 +62,8 @@ def cells_in_text(text: str, must_be_regular: bool = True) -> Iterator[Cell]:
 
 
 def changed_text(text: str, values: Mapping[Place, float]) -> str:
-    if (document := _json(text)) is not None:
+    document = _json(text)
+    if document is not None:
         for (*parents, last), value in values.items():
             container = document
             for key in parents:
@@ -109,9 +111,8 @@ def _decimal_mark(text: str, delimiter: str) -> str:
 
 def _parsed(cell: str, mark: str) -> str | float | None:
     digits = text = cell.strip()
-    if grouped := re.fullmatch(
-        rf"[-+]?[1-9]\d{{0,2}}((?![{mark}])[,.\s])\d{{3}}(\1\d{{3}})*([{mark}]\d*)?", text
-    ):
+    grouped = re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}((?![{mark}])[,.\s])\d{{3}}(\1\d{{3}})*([{mark}]\d*)?", text)
+    if grouped:
         digits = text.replace(grouped[1], "")
     digits = digits.replace(mark, ".")
     if not _NUMBER.fullmatch(digits):

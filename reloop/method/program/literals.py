@@ -187,9 +187,12 @@ def _value(node: ast.expr) -> int | float | None:
     if isinstance(node, ast.Constant):
         value = node.value
     elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-        value = None if (operand := _value(node.operand)) is None else -operand
-    elif isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC and (right := _value(node.right)):
-        value = None if (left := _value(node.left)) is None else _ARITHMETIC[type(node.op)](left, right)
+        operand = _value(node.operand)
+        value = None if operand is None else -operand
+    elif isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:
+        right = _value(node.right)
+        left = _value(node.left) if right else None
+        value = None if left is None else _ARITHMETIC[type(node.op)](left, right)
     return value if is_number(value) else None
 
 

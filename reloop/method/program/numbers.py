@@ -1,6 +1,7 @@
 """The numbers that a program depends on, and the paths that name them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeGuard
@@ -52,6 +53,15 @@ def numbers_in(value: Any, place: Place = ()) -> Iterator[Number]:
             yield from numbers_in(part, (*place, key))
     elif is_number(value):
         yield Number(place, value)
+
+
+def by_key(numbers: Iterable[Number], depth: int) -> dict[str | int, list[Number]]:
+    """Grouped by the key at this depth of their places, where they have one."""
+    found = defaultdict(list)
+    for number in numbers:
+        if len(number.place) > depth:
+            found[number.place[depth]].append(number)
+    return found
 
 
 def name_of(place: Place) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 from reloop.method.names.units import units_in_name
 from reloop.method.names.words import ASIDES, QUANTITIES, words_of
 from reloop.method.program import Program
-from reloop.method.program.numbers import Number
+from reloop.method.program.numbers import Number, by_key
 from reloop.method.program.script import Script
 from reloop.method.program.syntax import called, names_in
 
@@ -100,40 +100,43 @@ class _Sorter:
     def split(
         self, numbers: list[Number], steps: tuple[str, ...], names: tuple[str, ...]
     ) -> Iterator[Parameter]:
-        by_key: dict[str | int, list[Number]] = defaultdict(list)
-        for number in numbers:
-            if len(number.place) > len(steps):
-                by_key[number.place[len(steps)]].append(number)
-        if not by_key:
+        children = by_key(numbers, len(steps))
+        if not children:
             yield self._parameter(numbers, steps, names)
-        elif (fields := self._fields(by_key, len(steps), names)) is None:
+            return
+        fields = self._fields(children, len(steps), names)
+        if fields is None:
             yield from self.split(numbers, (*steps, "*"), names)
         else:
-            for key, held in by_key.items():
+            for key, held in children.items():
                 yield from self.split(held, (*steps, str(key)), (*names, fields[key]))
 
     def _fields(
-        self, by_key: dict[str | int, list[Number]], depth: int, names: tuple[str, ...]
+        self, children: dict[str | int, list[Number]], depth: int, names: tuple[str, ...]
     ) -> dict[str | int, str] | None:
         """The name of each key, if the keys are different quantities and not the members of a set."""
-        first = next(iter(by_key.values()))[0]
-        if len(by_key) > _MOST_FIELDS:
+        first = next(iter(children.values()))[0]
+        if len(children) > _MOST_FIELDS:
             return None
-        if all(isinstance(key, str) for key in by_key):
-            if depth == 1 and self._sets[frozenset(map(str, by_key))] > 1:  # several tables share these keys
+        if all(isinstance(key, str) for key in children):
+            if (
+                depth == 1 and self._sets[frozenset(map(str, children))] > 1
+            ):  # several tables share these keys
                 return None
-            known = [key for key in by_key if key in self._spelt or _names_a_quantity(str(key))]
+            known = [key for key in children if key in self._spelt or _names_a_quantity(str(key))]
             is_sheet = depth == 1 and first.spot and first.spot.file.endswith((".xlsx", ".xlsm"))
-            return {key: str(key) for key in by_key} if is_sheet or 3 * len(known) >= len(by_key) else None
+            return (
+                {key: str(key) for key in children} if is_sheet or 3 * len(known) >= len(children) else None
+            )
         if not first.spot or depth < 2 or depth != len(first.place) - 1:
             return None
-        size = first.spot.record or max(key for key in by_key if isinstance(key, int)) + 1
+        size = first.spot.record or max(key for key in children if isinstance(key, int)) + 1
         script = self._scripts.get(first.spot.file)
         unpacked = _unpacked(self._scripts[""], names[-1], size)
         if not unpacked and not (first.spot.record and script):
             return None
         titles = unpacked or (script and _header(script, first.spot.line, size)) or []
-        return {key: dict[str | int, str](enumerate(titles)).get(key, "") for key in by_key}
+        return {key: dict[str | int, str](enumerate(titles)).get(key, "") for key in children}
 
     def _parameter(self, numbers: list[Number], steps: tuple[str, ...], names: tuple[str, ...]) -> Parameter:
         axes = tuple(depth for depth, step in enumerate(steps) if step == "*")
@@ -191,7 +194,8 @@ def _header(script: Script, line: int, size: int) -> list[str]:
     """The names in a comment such as "name: (cost, weight)"."""
     first = script.statement(line).lineno
     for number in (first, first + 1, first - 1):
-        if len(pieces := _pieces(script.comments.get(number, ""))) == size:
+        pieces = _pieces(script.comments.get(number, ""))
+        if len(pieces) == size:
             return pieces
     return []
 

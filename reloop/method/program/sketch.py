@@ -1,17 +1,14 @@
 """Shows a program's numbers to a model: as shortened JSON, or as a list of paths."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from reloop.method.program.numbers import Number, Place
+from reloop.method.program.numbers import Number, Place, by_key
 
 _SHOWN_WHOLE = 4000
 _FEW_ITEMS, _FEW_KEYS, _FEW_FIELDS = 6, 12, 60
 _MOST_PATHS = 200
-
-Group = tuple[Place, list[Number]]
 
 
 def sketch(data: dict[str, Any]) -> str:
@@ -46,22 +43,14 @@ def _shortened(value: Any) -> Any:
     return kept | ({"...": "..."} if len(value) > _FEW_FIELDS else {})
 
 
-def _by_key(numbers: list[Number], depth: int) -> dict[str | int, list[Number]]:
-    found = defaultdict(list)
-    for number in numbers:
-        if len(number.place) > depth:
-            found[number.place[depth]].append(number)
-    return found
-
-
 def _is_table(rows: dict[str | int, list[Number]], depth: int) -> bool:
     """Its entries are numbered, or are several containers with the same keys."""
-    shapes = {frozenset(_by_key(held, depth + 1)) for held in rows.values()}
+    shapes = {frozenset(by_key(held, depth + 1)) for held in rows.values()}
     return all(isinstance(key, int) for key in rows) or (len(rows) > 1 and len(shapes) == 1 and all(shapes))
 
 
-def _groups(numbers: list[Number], path: Place, depth: int) -> Iterator[Group]:
-    children = _by_key(numbers, depth)
+def _groups(numbers: list[Number], path: Place, depth: int) -> Iterator[tuple[Place, list[Number]]]:
+    children = by_key(numbers, depth)
     if path and path[-1] != "*":
         yield path, numbers
     if children and path and _is_table(children, depth):
@@ -73,7 +62,7 @@ def _groups(numbers: list[Number], path: Place, depth: int) -> Iterator[Group]:
 
 
 def _parameters(numbers: list[Number], path: Place, depth: int) -> Iterator[Place]:
-    children = _by_key(numbers, depth)
+    children = by_key(numbers, depth)
     is_flat = all(len(number.place) <= depth + 1 for number in numbers)
     if path and (is_flat or _is_table(children, depth)):
         yield path

@@ -17,6 +17,12 @@ def parse(code: str) -> ast.Module | None:
         return None
 
 
+def nodes_of(code: str) -> list[ast.AST]:
+    """Outer nodes come first. Source that does not parse has none."""
+    tree = parse(code)
+    return list(ast.walk(tree)) if tree else []
+
+
 class Source:
     def __init__(self, code: str) -> None:
         self._bytes = code.encode()

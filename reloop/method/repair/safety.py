@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from reloop.method.names.words import is_big_m
 from reloop.method.program.literals import literals
 from reloop.method.program.numbers import Place, name_of
-from reloop.method.program.syntax import parse
+from reloop.method.program.syntax import called, nodes_of
 
 _FORBIDDEN = ("os", "subprocess")
 _MUTATORS = {
@@ -24,9 +24,13 @@ def violation(before: str, after: str) -> str | None:
 
 
 def _hazards(code: str) -> Counter[str]:
-    nodes = list(ast.walk(parse(code) or ast.Module([], [])))
+    nodes = nodes_of(code)
     aliases = _aliases(nodes)
-    return Counter(hazard for node in nodes for hazard in (*_imports(node), *_writes(node, aliases)))
+    hazards = Counter[str]()
+    for node in nodes:
+        hazards.update(_imports(node))
+        hazards.update(_writes(node, aliases))
+    return hazards
 
 
 def _imports(node: ast.AST) -> Iterator[str]:
@@ -35,10 +39,11 @@ def _imports(node: ast.AST) -> Iterator[str]:
         modules = [alias.name for alias in node.names]
     elif isinstance(node, ast.ImportFrom):
         modules = [node.module]
-    elif isinstance(node, ast.Call) and _last_name(node.func) in ("__import__", "import_module"):
+    elif isinstance(node, ast.Call) and called(node) in ("__import__", "import_module"):
         modules = [argument.value for argument in node.args[:1] if isinstance(argument, ast.Constant)]
     for module in modules:
-        if (package := str(module).partition(".")[0]) in _FORBIDDEN:
+        package = str(module).partition(".")[0]
+        if package in _FORBIDDEN:
             yield f"imports `{package}`"
 
 
@@ -53,17 +58,19 @@ def _writes(node: ast.AST, aliases: set[str]) -> Iterator[str]:
 
 def _is_data(node: ast.AST) -> bool:
     if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call):
-        through_namespace = _last_name(node.value.func) in ("globals", "vars", "locals")
+        through_namespace = called(node.value) in ("globals", "vars", "locals")
         return through_namespace and getattr(node.slice, "value", None) == "data"
     return isinstance(node, ast.Name) and node.id == "data"
 
 
 def _aliases(nodes: list[ast.AST]) -> set[str]:
     """The names that may stand for `data` or a part of it."""
-    bindings = [
-        (target, node.value) for node in nodes if isinstance(node, ast.Assign) for target in node.targets
-    ]
-    bindings += [(node.target, node.iter) for node in nodes if isinstance(node, ast.For)]
+    bindings = []
+    for node in nodes:
+        if isinstance(node, ast.Assign):
+            bindings += [(target, node.value) for target in node.targets]
+        elif isinstance(node, ast.For):
+            bindings.append((node.target, node.iter))
     aliases, known = {"data"}, 0
     while len(aliases) > known:
         known = len(aliases)
@@ -83,10 +90,6 @@ def _root(node: ast.AST) -> str | None:
             node = node.func.value
         else:
             return node.id if isinstance(node, ast.Name) else None
-
-
-def _last_name(node: ast.expr) -> str | None:
-    return getattr(node, "attr", None) or getattr(node, "id", None)
 
 
 def _changed_literal(before: str, after: str) -> str | None:

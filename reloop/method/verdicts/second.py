@@ -7,7 +7,7 @@ from reloop.errors import InfrastructureError
 from reloop.method.generation import about_library, about_numbers
 from reloop.method.generation.files import about_files
 from reloop.method.program import Program
-from reloop.method.program.syntax import parse
+from reloop.method.program.syntax import nodes_of
 from reloop.method.replies import NoProgram, find_program
 from reloop.method.stage import Stage, fill
 from reloop.method.verdicts.judge import OpenQuestion, Second
@@ -87,7 +87,7 @@ async def with_other_readings(program: Program, sandbox: Sandbox) -> Second:
 
 
 def _questions(code: str) -> list[tuple[str, str, str]]:
-    for node in ast.walk(parse(code) or ast.Module([], [])):
+    for node in nodes_of(code):
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "QUESTIONS":
             try:
                 return [(str(q), str(taken), str(other)) for q, taken, other in ast.literal_eval(node.value)]
