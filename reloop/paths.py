@@ -16,3 +16,7 @@ def shipped(folder: str) -> Path:
 
 def cache_dir() -> Path:
     return Path(os.environ.get("RELOOP_CACHE_DIR") or user_cache_path("reloop"))
+
+
+def default_reply_cache() -> Path:
+    return cache_dir() / "replies"

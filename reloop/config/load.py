@@ -18,7 +18,7 @@ from reloop.method.settings import Method
 from reloop.models.agents import check_agent
 from reloop.models.settings import ModelSettings
 from reloop.models.template import load_template
-from reloop.paths import cache_dir, shipped
+from reloop.paths import default_reply_cache, shipped
 from reloop.sandbox.settings import SandboxSettings
 
 _SHARED_KEYS = [
@@ -148,7 +148,7 @@ def _cache(settings: Settings) -> Path | None:
     switch = (SWITCH | {"null": False, "none": False}).get(str(value).lower())
     if switch is None:
         return Path(expand_home(convert(str, "cache", value))).absolute()
-    return cache_dir() / "replies" if switch else None
+    return default_reply_cache() if switch else None
 
 
 def _folder_name(

@@ -7,7 +7,7 @@ from functools import cached_property
 from reloop.benchmarks.items import Benchmark, Label
 from reloop.errors import InputError
 from reloop.method.program import Program
-from reloop.method.story import Call, Run
+from reloop.method.story import Run
 from reloop.runner.job import Execution
 from reloop.store.cell import Cell
 from reloop.store.folder import Results
@@ -31,8 +31,8 @@ class _Excerpt:
         for run in runs:
             if run.code == row.code:
                 result = run.execution
-        extracted = any(isinstance(step, Call) and step.stage == "extract" for step in story.steps)
-        return cls(story.text, Program(row.code, story.data, result), runs[0].code if runs else "", extracted)
+        first_code = runs[0].code if runs else ""
+        return cls(story.text, Program(row.code, story.data, result), first_code, story.has_extraction)
 
 
 @dataclass(eq=False)

@@ -4,17 +4,14 @@ import hashlib
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from reloop.formulation import Formulation
-from reloop.store.explained import Profile, Shape
+from reloop.store.explained import Profile, Repeat, Shape
 
 _LOGICAL = {"indicator", "max", "min", "abs", "and", "or", "sos1", "sos2", "pwl"}
 """Constraints that binary variables make linear."""
 _ENOUGH_NUMBERS = 8
 """Different ones. Two texts that share fewer may do so by chance."""
-
-Repeat = Literal["text", "numbers", "formulation"]
 
 
 def shape_of(formulation: Formulation) -> Shape:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from reloop.benchmarks.items import Label
 from reloop.explain.cases import Answer, Case
 from reloop.explain.proof.labels import digits, matches
+from reloop.method.checks.wording import counted
 from reloop.store.cell import Cell
 from reloop.store.explained import LABEL_FAULT, UNEXPLAINED, Explanation, Suspect
 
@@ -89,10 +90,12 @@ def _agreement(
     elsewhere = authors(case.with_outcome("wrong")) - agreeing - at_label
     blaming = {one.by for item in told for one in item.proposals if one.cause == LABEL_FAULT}
     programs = generations(group)
-    said = [f"{programs} independent programs by {_models(len(agreeing))} give {value:.10g}."]
-    said.append(f"{_models(len(at_label))} reached the label." if at_label else "None reaches the label.")
+    said = [f"{programs} independent programs by {counted(len(agreeing), 'model')} give {value:.10g}."]
+    said.append(
+        f"{counted(len(at_label), 'model')} reached the label." if at_label else "None reaches the label."
+    )
     if elsewhere:
-        said.append(f"{_models(len(elsewhere))} gave another value.")
+        said.append(f"{counted(len(elsewhere), 'model')} gave another value.")
     if blaming:
         said.append(f"Model-labelled as a fault of the label by {', '.join(sorted(blaming))}.")
     if not value:
@@ -112,7 +115,3 @@ def _agreement(
         min(digits(value), 6),  # the more digits, the less likely that two faults agree
     )
     return Agreement(case, group, suspect, strength)
-
-
-def _models(count: int) -> str:
-    return "1 model" if count == 1 else f"{count} models"

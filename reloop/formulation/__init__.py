@@ -11,6 +11,8 @@ Sense = Literal["<=", ">=", "=="]
 Lines = tuple[int, ...]
 """The program's lines on the call stack when something was made, innermost first. Empty if unknown."""
 
+OPPOSITE: dict[Sense, Sense] = {"<=": ">=", ">=": "<=", "==": "=="}
+
 _MARSHAL_VERSION = 2
 """The last in which equal values give equal bytes."""
 

@@ -4,10 +4,8 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from reloop.formulation import Formulation, General, Row
+from reloop.formulation import OPPOSITE, Formulation, General, Row
 from reloop.formulation.outline import is_unnamed, outline
-
-_OPPOSITE = {"<=": ">=", ">=": "<=", "==": "=="}
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ def _key(constraint: Row | General, columns: dict[int, int]) -> tuple[object, ..
         )
     terms = sorted((columns.get(column, -1), factor) for column, factor in constraint.terms.items())
     sign = -1 if terms and terms[0][1] < 0 else 1
-    sense = constraint.sense if sign > 0 else _OPPOSITE[constraint.sense]
+    sense = constraint.sense if sign > 0 else OPPOSITE[constraint.sense]
     numbers = [f"{sign * factor:.9g}" for _, factor in terms]
     return sense, *(column for column, _ in terms), *numbers, f"{sign * constraint.rhs + 0.0:.9g}"
 

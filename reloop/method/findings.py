@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reloop.method.codes import CODES, FAILED, OWN
+from reloop.method.codes import CODES, FAILED, OWN, Code
 
 Role = Literal["capacity", "demand", "cost", "revenue", "other"]
 Severity = Literal["fatal", "warning", "info", "pass", "untestable"]
@@ -11,7 +11,7 @@ Severity = Literal["fatal", "warning", "info", "pass", "untestable"]
 
 @dataclass(frozen=True)
 class Check:
-    """A parameter that the model has to depend on."""
+    """A parameter that the formulation has to depend on."""
 
     path: str
     role: Role = "other"
@@ -40,13 +40,16 @@ class Finding:
     @property
     def code(self) -> str:
         """The stable name of its kind, such as `RL101`."""
-        return CODES.get(self.kind, FAILED if self.severity == "fatal" else OWN).code
+        return self._entry.code
 
     @property
     def advice(self) -> str:
         """What to do about a fault. Empty for any other finding."""
-        entry = CODES.get(self.kind, FAILED if self.severity == "fatal" else OWN)
-        return entry.advice if self.severity in ("fatal", "warning") else ""
+        return self._entry.advice if self.severity in ("fatal", "warning") else ""
+
+    @property
+    def _entry(self) -> Code:
+        return CODES.get(self.kind, FAILED if self.severity == "fatal" else OWN)
 
 
 def warnings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:

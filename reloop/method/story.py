@@ -8,6 +8,8 @@ from reloop.method.findings import Finding
 from reloop.method.verdicts.verdict import Verdict
 from reloop.runner.job import Execution
 
+Decision = Literal["kept", "rolled_back", "unsafe", "unchanged"]
+
 
 @dataclass(frozen=True)
 class Call:
@@ -54,7 +56,7 @@ class Repair:
 
     before: str
     after: str
-    verdict: Literal["kept", "rolled_back", "unsafe", "unchanged"]
+    verdict: Decision
     reason: str
     objective_before: float | None = None
     objective_after: float | None = None

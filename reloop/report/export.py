@@ -70,9 +70,8 @@ def _lines(study: Study, wanted: Export) -> Iterator[str]:
                 content = hashlib.sha256(json.dumps(messages).encode()).digest()
                 if content not in seen:
                     seen.add(content)
-                    yield (
-                        json.dumps({"messages": messages, **(_origin(row) if wanted.metadata else {})}) + "\n"
-                    )
+                    origin = _origin(row) if wanted.metadata else {}
+                    yield json.dumps({"messages": messages, **origin}) + "\n"
 
 
 def _origin(row: Row) -> dict[str, object]:
@@ -85,8 +84,7 @@ def _messages(row: Row, story: Story, whole_reply: bool) -> list[dict[str, str]]
     question, code = story.text, row.code
     reply = _reply_with(row.code, story) if whole_reply else None
     if story.data is not None and re.search(r"\bdata\b", code):
-        extracted = any(isinstance(step, Call) and step.stage == "extract" for step in story.steps)
-        if extracted and reply is None:
+        if story.has_extraction and reply is None:
             code = f"data = {story.data!r}\n\n{code}"
         else:
             question += (

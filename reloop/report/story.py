@@ -65,11 +65,10 @@ class _PartBuilder:
     programs: list[Run] = field(default_factory=list)
 
     def parts(self) -> Iterator[Part]:
-        steps = self.story.steps
         yield Part("text", "Problem", self.story.text)
-        if not any(isinstance(step, Call) and step.stage == "extract" for step in steps):
+        if not self.story.has_extraction:
             yield from _data("Data", self.story)
-        for step in steps:
+        for step in self.story.steps:
             if isinstance(step, Call):
                 yield from self._call(step)
             elif isinstance(step, Run):

@@ -18,6 +18,8 @@ UNEXPLAINED, ERROR, LABEL_FAULT = "unexplained", "error", "label_fault"
 
 Direction = Literal["too_tight", "too_loose"]
 """The program's optimum is worse than the label, or better."""
+Repeat = Literal["text", "numbers", "formulation"]
+"""What a problem shares with an earlier one."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ class Profile:
     """The shape is that of a program which reaches the label."""
     repeats: str | None = None
     """The id of the first problem that this one repeats."""
-    repeats_by: Literal["text", "numbers", "formulation"] | None = None
+    repeats_by: Repeat | None = None
     problem_class: str | None = None
     classed_by: str | None = None
 

@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from reloop.benchmarks.retail.mechanisms import Data
+from reloop.benchmarks.retail.mechanisms import TIME_SERIES, Data
 
 VARIANTS = 5
 _NOISE = (0.85, 1.15)
-_TIME_SERIES = ("production_cap", "labor_cap", "demand_curve")
 
 
 @cache
@@ -67,7 +66,7 @@ def _base() -> Data:
 
 
 def _fill_horizon(data: Data) -> None:
-    for field in _TIME_SERIES:
+    for field in TIME_SERIES:
         data[field] = {key: list(islice(cycle(row), data["periods"])) for key, row in data[field].items()}
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from reloop.method.findings import Check
 
 Data = dict[str, Any]
+TIME_SERIES = ("production_cap", "labor_cap", "demand_curve")
+"""The fields of an instance that hold a number for each period."""
 
 
 @dataclass(frozen=True)

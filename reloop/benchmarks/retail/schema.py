@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from reloop.benchmarks.retail.mechanisms import Data
+from reloop.benchmarks.retail.mechanisms import TIME_SERIES, Data
 from reloop.errors import InputError
 from reloop.inputs import nearest
 from reloop.method.program.numbers import name_of
@@ -80,7 +80,6 @@ class Instance(_Section):
 
 
 _SECTIONS: dict[str, type[_Section]] = {"costs": Costs, "constraints": Constraints, "network": Network}
-_TIME_SERIES = ("production_cap", "labor_cap", "demand_curve")
 _BY_LOCATION = ("cold_capacity", "labor_cap", "demand_share")
 
 
@@ -126,7 +125,7 @@ def _inconsistencies(data: Data) -> Iterator[str]:
             index = "locations" if field in _BY_LOCATION else "products"
             yield from (f"{field}: no entry for {name!r}" for name in data[index] if name not in table)
             yield from _unknown_names(field, table, index, set(data[index]))
-    for field in _TIME_SERIES:
+    for field in TIME_SERIES:
         for name, series in data[field].items():
             if len(series) != data["periods"]:
                 yield f"{field}.{name}: has {len(series)} entries, but periods is {data['periods']}"

@@ -4,12 +4,11 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from reloop.formulation import Formulation, Kind, Row, Sense
+from reloop.formulation import OPPOSITE, Formulation, Kind, Row, Sense
 from reloop.formulation.edits import in_whole_units
 from reloop.formulation.outline import Statement, outline
 from reloop.formulation.plans import slack
 
-OPPOSITE: dict[Sense, Sense] = {"<=": ">=", ">=": "<=", "==": "=="}
 SURPLUS, REVERSED, WHOLE_UNITS = "surplus_constraint", "reversed_constraint", "whole_units"
 
 _WHOLE = 1e-6

@@ -8,8 +8,9 @@ from functools import cached_property
 from reloop.explain.proof import edits
 from reloop.explain.proof.edits import Edit
 from reloop.explain.proof.matching import match
-from reloop.formulation import Formulation, Row
+from reloop.formulation import OPPOSITE, Formulation, Row
 from reloop.formulation.outline import Statement, outline
+from reloop.method.checks.wording import listed
 
 _FEASIBLE = 1e-5
 
@@ -56,10 +57,10 @@ class Witness:
     @cached_property
     def statements(self) -> dict[Statement, list[Row]]:
         """The witness's rows that can be said in the wrong program's variables."""
-        rows, found = self.other.formulation.rows, {}
+        found = {}
         for group in outline(self.other.formulation).groups:
             said = []
-            for row in (rows[position] for position in group.members if position < len(rows)):
+            for row in rows_at(self.other.formulation, group.members):
                 if row.terms.keys().isdisjoint(self.unmatched):
                     said.append(translated(row, self.columns))
             found[Statement(group.name, group.line, group.members)] = said
@@ -167,14 +168,9 @@ def content(row: Row) -> Hashable:
     """The same for a row and any multiple of it."""
     terms = sorted(row.terms.items())
     scale = terms[0][1] if terms else 1.0
-    sense = row.sense if scale > 0 else edits.OPPOSITE[row.sense]
+    sense = row.sense if scale > 0 else OPPOSITE[row.sense]
     return (
         sense,
         f"{row.rhs / scale + 0.0:.8g}",
         *(f"{column} {factor / scale:.8g}" for column, factor in terms),
     )
-
-
-def listed(statements: Sequence[Statement]) -> str:
-    more = f" and {len(statements) - 5} more" if len(statements) > 5 else ""
-    return ", ".join(map(str, statements[:5])) + more

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from reloop.errors import InfrastructureError
 from reloop.method.checks.tester import Tested, Tester
@@ -12,7 +11,7 @@ from reloop.method.program import Program
 from reloop.method.repair.safety import violation
 from reloop.method.replies import NoProgram, find_program
 from reloop.method.stage import Stage, fill
-from reloop.method.story import Repair, Review
+from reloop.method.story import Decision, Repair, Review
 from reloop.method.workbench import Workbench
 from reloop.runner.job import Execution
 
@@ -120,12 +119,12 @@ class Repairer:
         self,
         before: Program,
         code: str,
-        verdict: Literal["kept", "rolled_back", "unsafe", "unchanged"],
+        decision: Decision,
         reason: str,
         result: Execution | None = None,
     ) -> None:
         objectives = before.result.objective, result.objective if result else None
-        self.bench.steps.append(Repair(before.code, code, verdict, reason, *objectives))
+        self.bench.steps.append(Repair(before.code, code, decision, reason, *objectives))
 
 
 def regression(before: Execution, after: Execution) -> str | None:

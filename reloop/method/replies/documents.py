@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
+from reloop.inputs import MAX_NESTING
 from reloop.method.chat import Reply
 from reloop.method.replies.markup import answer_of, split_at_fences
-
-MAX_NESTING = 32
 
 
 def find_object(reply: Reply) -> dict[str, Any] | None:
@@ -23,7 +23,7 @@ def find_list(reply: Reply) -> list[Any] | None:
     for value in _documents(reply, "[{"):
         wrapped = value.values() if isinstance(value, dict) else [value]
         lists = [part for part in wrapped if isinstance(part, list)]
-        return [entry for part in lists for entry in part] if lists else [value]
+        return list(chain(*lists)) if lists else [value]
     return None
 
 

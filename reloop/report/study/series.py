@@ -162,7 +162,7 @@ def series_of(cells: Iterable[Cell], rows: Iterable[Row]) -> list[Series]:
     by_cell: dict[tuple[str, str, str], dict[Slot, Row]] = defaultdict(dict)
     for row in rows:
         by_cell[row.model, row.benchmark, row.ablation][slot_of(row)] = row
-    return [Series(cell, by_cell[cell.model, cell.benchmark, cell.ablation]) for cell in cells]
+    return [Series(cell, by_cell[cell.name]) for cell in cells]
 
 
 def editions_of(all_series: Sequence[Series], rule: ScoringRule) -> list[Edition]:

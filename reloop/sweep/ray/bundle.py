@@ -16,7 +16,7 @@ from reloop.benchmarks.settings import BenchmarkSettings
 from reloop.config.settings import SweepConfig
 from reloop.errors import InputError
 from reloop.models.settings import ModelSettings
-from reloop.paths import cache_dir, shipped
+from reloop.paths import default_reply_cache, shipped
 
 MAX_BYTES = 99 * 2**20
 """Ray's dashboard takes 100 MiB, the archive's own records included."""
@@ -35,7 +35,7 @@ def pack(config: SweepConfig, folder: Path) -> None:
             for point in config.grid
         ),
         verifier=config.verifier and inputs.model(config.verifier),
-        cache=_NODES_OWN_CACHE if config.cache == _default_cache() else config.cache,
+        cache=_NODES_OWN_CACHE if config.cache == default_reply_cache() else config.cache,
     )
     (folder / _CONFIG).write_bytes(TypeAdapter(SweepConfig).dump_json(portable))
     for source, name in inputs.names.items():
@@ -79,7 +79,7 @@ def unpack(folder: Path) -> SweepConfig:
     config = TypeAdapter(SweepConfig).validate_json((folder / _CONFIG).read_bytes())
     if config.cache != _NODES_OWN_CACHE:
         return config
-    cache = _default_cache()
+    cache = default_reply_cache()
     return replace(config, cache=cache, resolved={**config.resolved, "cache": str(cache)})
 
 
@@ -103,10 +103,6 @@ class _Inputs:
 
     def _name(self, path: Path) -> str:
         return self.names.setdefault(path, f"inputs/{len(self.names)}/{path.name}")
-
-
-def _default_cache() -> Path:
-    return cache_dir() / "replies"
 
 
 def _refuse_too_large(folder: Path) -> None:

@@ -126,8 +126,9 @@ def _set(model: Any, parameters: dict[str, float]) -> None:
 
 def _result(model: Any) -> SolverResult:
     status = _STATUSES.get(model.status, "numeric")
-    if not model.hassol or status in ("infeasible", "unbounded", "infeasible_or_unbounded"):
-        return SolverResult(status, "copt")
+    result = SolverResult(status, "copt")
+    if not model.hassol or result.has_no_optimum:
+        return result
     values = model.getInfo("Value", model.getVars()) if model.cols else ()
     if model.hasmipsol and not model.multiobjs:
         return SolverResult(status, "copt", model.objval, model.objbound, values, math.inf)
