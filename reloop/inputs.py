@@ -38,7 +38,7 @@ _REMEDIES = {
 _RECORD_START = re.compile(r"[^\s,]")
 
 
-class Record(NamedTuple):
+class JsonRecord(NamedTuple):
     line: int
     """Where it starts, from 1."""
     fields: dict[str, Any]
@@ -88,12 +88,12 @@ def parse_json(text: str, source: str) -> Any:
     return value
 
 
-def read_records(path: str | Path, limit: int) -> list[Record]:
+def read_records(path: str | Path, limit: int) -> list[JsonRecord]:
     """The objects in a JSON Lines file or a JSON array, whatever the file's extension."""
     return list(parse_records(read_text(path, limit), str(path)))
 
 
-def parse_records(text: str, source: str) -> Iterator[Record]:
+def parse_records(text: str, source: str) -> Iterator[JsonRecord]:
     """Commas between records are optional: files are often half-way between the two forms."""
     opening = re.match(r"\s*\[", text)
     position = opening.end() if opening else 0
@@ -107,7 +107,7 @@ def parse_records(text: str, source: str) -> Iterator[Record]:
         value, position = _decode(text, position, source)
         if not isinstance(value, dict):
             raise InputError(f"{source}, line {line}: expected a JSON object, in braces")
-        yield Record(line, value)
+        yield JsonRecord(line, value)
     if opening:
         raise InputError(f"{source} ends before the ] that closes its list; it may have been cut short")
 

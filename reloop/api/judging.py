@@ -14,7 +14,7 @@ from reloop.method.verdicts.verdict import Verdict
 from reloop.method.workbench import Workbench
 from reloop.runner.job import Job, Sandbox
 
-_UNSTEADY = Verdict("unchecked", "The program had no solution when it was run again.")
+_NOT_REPEATABLE = Verdict("unchecked", "The program had no solution when it was run again.")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ async def judged(result: Result, job: Job, witnesses: Witnesses, sandbox: Sandbo
         return result
     program, second = await _captured(job, sandbox), None
     if not program.result.solved:
-        return with_verdict(result, _UNSTEADY)
+        return with_verdict(result, _NOT_REPEATABLE)
     if witnesses.against:
         second = await with_other_readings(await _captured(witnesses.against, sandbox), sandbox)
     return with_verdict(
@@ -42,7 +42,7 @@ async def judged_by_model(result: Result, job: Job, bench: Workbench) -> Result:
         return result
     program, method = await _captured(job, bench.sandbox), replace(bench.method, repairs=0)
     if not program.result.solved:
-        return with_verdict(result, _UNSTEADY)
+        return with_verdict(result, _NOT_REPEATABLE)
     bench = replace(bench, problem=under_convention(bench.problem, method.convention), method=method)
     return with_verdict(result, (await cross_check(bench, program)).verdict)
 

@@ -37,18 +37,18 @@ def explain(
     folders = open_folders(locations)
     if export:
         output.check_export(export, folders)
-    outcome = command.explain(folders, settings)
+    result = command.explain(folders, settings)
     if as_json:
-        print(output.as_json(outcome))
+        print(output.as_json(result))
     else:
         output.print_report(locations)
     if export:
-        output.export(outcome.agreements, export)
-    for error in outcome.errors[:_MOST_ERRORS]:
+        output.export(result.consensuses, export)
+    for error in result.errors[:_MOST_ERRORS]:
         notice(f"error: {error}")
-    if outcome.errors:
-        notice(f"Errors: {len(outcome.errors)}. The same command tries those again.")
-    raise typer.Exit(int(bool(outcome.errors)))
+    if result.errors:
+        notice(f"Errors: {len(result.errors)}. The same command tries those again.")
+    raise typer.Exit(int(bool(result.errors)))
 
 
 def _is_setting(word: str) -> bool:

@@ -10,8 +10,7 @@ from typing import TypeVar
 from reloop.benchmarks.items import Benchmark
 from reloop.benchmarks.load import load
 from reloop.config import axes, load_single
-from reloop.config.sources import Settings as Words
-from reloop.config.sources import parse_arguments, take
+from reloop.config.sources import Settings, parse_arguments, take
 from reloop.errors import InputError
 from reloop.explain import suspects
 from reloop.explain.asking.consult import Consultation, with_checked_cause
@@ -41,7 +40,7 @@ _KEYS = ("model", "benchmark", "sandbox", "solver", "cache")
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExplainSettings:
     models: tuple[ModelSettings, ...]
     benchmarks: tuple[Benchmark, ...]
     """Needed only for the files that their problems bring."""
@@ -52,13 +51,13 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExplainResult:
     explained: Explained
-    agreements: list[suspects.Agreement]
+    consensuses: list[suspects.Consensus]
     errors: list[str]
 
 
-def settings_of(words: Sequence[str], ask: int | None) -> Settings:
+def settings_of(words: Sequence[str], ask: int | None) -> ExplainSettings:
     groups: dict[str, list[str]] = {key: [] for key in _KEYS}
     for word in words:
         key = word.partition("=")[0].strip().partition(".")[0]
@@ -72,23 +71,23 @@ def settings_of(words: Sequence[str], ask: int | None) -> Settings:
     for model in models:
         check_ready(model)
     benchmarks = _listed("benchmark", groups["benchmark"], axes.benchmarks)
-    return Settings(models, tuple(map(load, benchmarks)), config.sandbox, config.cache, ask)
+    return ExplainSettings(models, tuple(map(load, benchmarks)), config.sandbox, config.cache, ask)
 
 
-def _listed(key: str, words: list[str], read: Callable[[list[str], Words], list[T]]) -> tuple[T, ...]:
+def _listed(key: str, words: list[str], read: Callable[[list[str], Settings], list[T]]) -> tuple[T, ...]:
     given = parse_arguments(words)
     if given and key not in given:
         raise InputError(f"{min(given)} needs {key}=NAME")
     return tuple(read(axes.choices(key, given.pop(key)), take(given, key))) if given else ()
 
 
-def explain(folders: Sequence[Results], settings: Settings) -> Outcome:
+def explain(folders: Sequence[Results], settings: ExplainSettings) -> ExplainResult:
     cases = gather(folders, settings.benchmarks)
     explanations, profiles, errors = asyncio.run(_study(cases, folders, settings))
-    agreements = suspects.find(cases, explanations)
+    consensuses = suspects.find(cases, explanations)
     for results in folders:
         own_items = [item for answer, item in explanations.items() if answer.results is results]
-        own_suspects = [one.suspect for one in agreements if results in one.case.folders]
+        own_suspects = [one.suspect for one in consensuses if results in one.case.folders]
         own_profiles = [profile for case, profile in profiles.items() if results in case.folders]
         write_explained(
             results.location, Explained(tuple(own_items), tuple(own_suspects), tuple(own_profiles))
@@ -97,12 +96,14 @@ def explain(folders: Sequence[Results], settings: Settings) -> Outcome:
     items = {
         (answer.cell.benchmark_sha256, item.key, item.basis): item for answer, item in explanations.items()
     }
-    listed = tuple(one.suspect for one in agreements)
-    return Outcome(Explained(tuple(items.values()), listed, tuple(profiles.values())), agreements, errors)
+    listed = tuple(one.suspect for one in consensuses)
+    return ExplainResult(
+        Explained(tuple(items.values()), listed, tuple(profiles.values())), consensuses, errors
+    )
 
 
 async def _study(
-    cases: list[Case], folders: Sequence[Results], settings: Settings
+    cases: list[Case], folders: Sequence[Results], settings: ExplainSettings
 ) -> tuple[dict[Answer, Explanation], dict[Case, Profile], list[str]]:
     sandboxes = Sandboxes(settings.sandbox)
     examinations = [Examination(case, sandboxes) for case in cases]

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from reloop.errors import InputError
-from reloop.explain.command import Outcome
-from reloop.explain.suspects import Agreement
+from reloop.explain.command import ExplainResult
+from reloop.explain.suspects import Consensus
 from reloop.report.formats.data import to_csv
 from reloop.report.formats.terminal import print_tables
 from reloop.report.statistics.agreement import agreements
@@ -22,10 +22,10 @@ from reloop.terminal import notice
 TABLES = ("causes", "proposals", "suspects", "composition", "classes")
 
 
-def as_json(outcome: Outcome) -> str:
-    document = {"format_version": 1, **asdict(outcome.explained)}
-    document["agreement"] = [asdict(pair) for pair in agreements(outcome.explained.items)]
-    return json.dumps({**document, "errors": outcome.errors}, indent=2)
+def as_json(result: ExplainResult) -> str:
+    document = {"format_version": 1, **asdict(result.explained)}
+    document["agreement"] = [asdict(pair) for pair in agreements(result.explained.items)]
+    return json.dumps({**document, "errors": result.errors}, indent=2)
 
 
 def print_report(locations: Sequence[str]) -> None:
@@ -47,8 +47,8 @@ def check_export(path: Path, folders: Sequence[Results]) -> None:
                         raise InputError(f"--export would overwrite {path}, which the sweep read")
 
 
-def export(found: Sequence[Agreement], path: Path) -> None:
-    records = [_record(agreement) for agreement in found]
+def export(found: Sequence[Consensus], path: Path) -> None:
+    records = [_record(consensus) for consensus in found]
     if path.suffix.lower() == ".csv":
         content = to_csv([Table("", tuple(map(_cells, records)), name="suspects")], "reloop")
     else:
@@ -60,10 +60,10 @@ def export(found: Sequence[Agreement], path: Path) -> None:
     notice(f"Wrote {len(records)} suspect labels to {path}")
 
 
-def _record(agreement: Agreement) -> dict[str, object]:
+def _record(consensus: Consensus) -> dict[str, object]:
     """All that someone needs to judge the label without the run."""
     programs = {}
-    for answer in agreement.answers:
+    for answer in consensus.answers:
         program = answer.program
         programs[answer.row.model, program.code] = {
             "model": answer.row.model,
@@ -71,7 +71,7 @@ def _record(agreement: Agreement) -> dict[str, object]:
             "data": program.data,
             "plan": program.result.values,
         }
-    return {**asdict(agreement.suspect), "question": agreement.case.text, "sources": list(programs.values())}
+    return {**asdict(consensus.suspect), "question": consensus.case.text, "sources": list(programs.values())}
 
 
 def _cells(record: dict[str, object]) -> dict[Column, Value]:

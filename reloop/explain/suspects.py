@@ -14,7 +14,7 @@ from reloop.store.explained import LABEL_FAULT, UNEXPLAINED, Explanation, Suspec
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Consensus:
     """The wrong answers to one problem that have the same value."""
 
     case: Case
@@ -43,7 +43,7 @@ def generations(answers: Sequence[Answer]) -> int:
     return len(groups)
 
 
-def find(cases: Sequence[Case], explanations: Mapping[Answer, Explanation]) -> list[Agreement]:
+def find(cases: Sequence[Case], explanations: Mapping[Answer, Explanation]) -> list[Consensus]:
     """The best supported first."""
     accuracy, found = _accuracies(cases), []
     for case in cases:
@@ -52,9 +52,9 @@ def find(cases: Sequence[Case], explanations: Mapping[Answer, Explanation]) -> l
             told = [explanations[answer] for answer in group]
             outweighs = generations(group) > max(1, generations(case.with_outcome("correct")))
             if outweighs and all(item.cause in (UNEXPLAINED, LABEL_FAULT) for item in told):
-                of_case.append(_agreement(case, group, told, accuracy))
-        found += sorted(of_case, key=lambda agreement: agreement.strength, reverse=True)[:1]
-    found.sort(key=lambda agreement: agreement.strength, reverse=True)
+                of_case.append(_consensus(case, group, told, accuracy))
+        found += sorted(of_case, key=lambda consensus: consensus.strength, reverse=True)[:1]
+    found.sort(key=lambda consensus: consensus.strength, reverse=True)
     return [replace(one, suspect=replace(one.suspect, rank=rank)) for rank, one in enumerate(found, start=1)]
 
 
@@ -82,9 +82,9 @@ def _accuracies(cases: Sequence[Case]) -> dict[tuple[str, str], float]:
     return {key: correct[key] / count for key, count in solved.items() if count}
 
 
-def _agreement(
+def _consensus(
     case: Case, group: list[Answer], told: list[Explanation], accuracy: dict[tuple[str, str], float]
-) -> Agreement:
+) -> Consensus:
     value, agreeing = group[0].row.objective or 0.0, authors(group)
     at_label = authors(case.with_outcome("correct"))
     elsewhere = authors(case.with_outcome("wrong")) - agreeing - at_label
@@ -114,4 +114,4 @@ def _agreement(
         sum(accuracy[case.sha256, name] for name in sorted(agreeing)),
         min(digits(value), 6),  # the more digits, the less likely that two faults agree
     )
-    return Agreement(case, group, suspect, strength)
+    return Consensus(case, group, suspect, strength)

@@ -48,7 +48,7 @@ class ReplyCache:
 
     def knows(self, settings: ModelSettings) -> bool:
         """Whether any reply of this model is on disk."""
-        return self._folder is not None and any((self._folder / _shelf(settings)).glob("*.json"))
+        return self._folder is not None and any((self._folder / _model_folder(settings)).glob("*.json"))
 
     async def aclose(self) -> None:
         await self._in_flight.aclose()
@@ -114,7 +114,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _shelf(settings: ModelSettings) -> str:
+def _model_folder(settings: ModelSettings) -> str:
     """One folder a model, whatever agent calls it and whatever its temperature, which a request may set."""
     return _digest(replace(settings, temperature=0.0, agent=None).identity())[:32]
 
@@ -122,7 +122,8 @@ def _shelf(settings: ModelSettings) -> str:
 def _key(settings: ModelSettings, request: Request) -> str:
     temperature = settings.sampling(request.temperature).get("temperature")
     messages = [(message.role, message.content) for message in request.messages]
-    return f"{_shelf(settings)}/{_digest([messages, temperature, request.sample, request.repeat])}.json"
+    name = _digest([messages, temperature, request.sample, request.repeat])
+    return f"{_model_folder(settings)}/{name}.json"
 
 
 def _write(path: Path, reply: Reply) -> Reply:

@@ -10,7 +10,7 @@ from rich.table import Table
 from reloop.errors import ReLoopError
 from reloop.models import check_ready
 from reloop.sweep.driver import choose_sandbox, refuse_lost_results
-from reloop.sweep.planning.estimate import Estimate, estimate
+from reloop.sweep.planning.estimate import ExpectedUsage, estimate
 from reloop.sweep.planning.grid import Grid, Work
 from reloop.sweep.planning.resume import work_left
 from reloop.sweep.running.budget import refuse_unpriced
@@ -58,7 +58,7 @@ def _estimates(grid: Grid, work: Sequence[Work]) -> Iterator[tuple[str, ...]]:
     yield "total", f"at least {fewest}" if fewest else "0", *_counts(*totals.values()), f"{dollars:,.2f}"
 
 
-def _counts(*parts: Estimate) -> Iterator[str]:
+def _counts(*parts: ExpectedUsage) -> Iterator[str]:
     for unit in ("calls", "input_tokens", "output_tokens"):
         yield f"{sum(getattr(part, unit) for part in parts):,.0f}"
 

@@ -1,6 +1,6 @@
 """Rows with named fields, from JSON Lines, JSON, CSV, Excel, Parquet or a folder of folders.
 
-A reader yields `Record`s in its file's own terms. `to_rows` alone maps their columns to fields.
+A reader yields `RawRow`s in its file's own terms. `to_rows` alone maps their columns to fields.
 Text is not given to pandas, whose readers give no line numbers and let repeated keys and extra cells pass.
 """
 
@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from reloop.benchmarks.tables.folders import folder_records
 from reloop.benchmarks.tables.objects import json_records
 from reloop.benchmarks.tables.parquet import parquet_records
-from reloop.benchmarks.tables.rows import Fields, Record, TableRow, column_name, is_empty, to_rows
-from reloop.benchmarks.tables.workbook import Lines, open_sheets
+from reloop.benchmarks.tables.rows import Fields, RawRow, TableRow, column_name, is_empty, to_rows
+from reloop.benchmarks.tables.workbook import NumberedRows, open_sheets
 from reloop.errors import InputError
 from reloop.inputs import MAX_ROWS, read_text
 from reloop.terminal import notice
@@ -30,7 +30,7 @@ class _Header(NamedTuple):
     known: int
     """How many fields it names; 0 if the first is not among them."""
     names: list[Any]
-    below: Lines
+    below: NumberedRows
 
 
 def read_table(
@@ -47,7 +47,7 @@ def read_table(
     return to_rows(records, fields, fallbacks)
 
 
-def _find_header(lines: Lines, fields: Fields) -> _Header:
+def _find_header(lines: NumberedRows, fields: Fields) -> _Header:
     """The row near the top that names the most fields, so that a title is passed over."""
     top = list(islice(lines, _HEADER_WITHIN))
     best = _Header(0, [], lines)
@@ -64,7 +64,7 @@ def _no_header(subject: str, fields: Fields) -> InputError:
     return InputError(f"{subject} with a header row that names {' or '.join(names)}")
 
 
-def _text_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
+def _text_records(path: Path, limit: int, fields: Fields) -> Iterator[RawRow]:
     text = read_text(path, limit)
     if text.lstrip().startswith("```"):
         raise InputError(f"{path}: remove the Markdown fence around the rows")
@@ -73,7 +73,7 @@ def _text_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
     return _csv_records(text, path, fields)
 
 
-def _csv_records(text: str, path: Path, fields: Fields) -> Iterator[Record]:
+def _csv_records(text: str, path: Path, fields: Fields) -> Iterator[RawRow]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     known = {mark: _find_header(_csv_lines(text, path, mark, False), fields).known for mark in ",;\t|"}
     delimiter = max(known, key=lambda mark: known[mark])
@@ -89,10 +89,10 @@ def _csv_records(text: str, path: Path, fields: Fields) -> Iterator[Record]:
                 f"put double quotes around a cell that contains {delimiter!r}"
             )
         if not all(map(is_empty, cells)):
-            yield Record(f"{path}, line {line}", zip(names, cells, strict=False), delimiter)
+            yield RawRow(f"{path}, line {line}", zip(names, cells, strict=False), delimiter)
 
 
-def _csv_lines(text: str, path: Path, delimiter: str, strict: bool) -> Lines:
+def _csv_lines(text: str, path: Path, delimiter: str, strict: bool) -> NumberedRows:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
@@ -105,7 +105,7 @@ def _csv_lines(text: str, path: Path, delimiter: str, strict: bool) -> Lines:
         ) from None
 
 
-def _workbook_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
+def _workbook_records(path: Path, limit: int, fields: Fields) -> Iterator[RawRow]:
     with open_sheets(path, limit) as sheets:
         headers = {name: _find_header(lines, fields) for name, lines in sheets.items()}
         # A sheet of notes may mention one field, so a header with two is preferred.
@@ -121,7 +121,7 @@ def _workbook_records(path: Path, limit: int, fields: Fields) -> Iterator[Record
         for line, cells in headers[sheet].below:
             named = [pair for pair in zip_longest(headers[sheet].names, cells) if not is_empty(pair[0])]
             if not all(is_empty(cell) for _, cell in named):
-                yield Record(f"{path}, sheet {sheet!r}, row {line}", named)
+                yield RawRow(f"{path}, sheet {sheet!r}, row {line}", named)
 
 
 _READERS = {

@@ -6,14 +6,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from reloop.benchmarks.tables.rows import Fields, Record, column_name
+from reloop.benchmarks.tables.rows import Fields, RawRow, column_name
 from reloop.errors import InputError
 from reloop.inputs import parse_json, read_text, too_large
 
 _TEXT = ("", ".txt", ".md", ".json")
 
 
-def folder_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
+def folder_records(path: Path, limit: int, fields: Fields) -> Iterator[RawRow]:
     folders = [entry for entry in visible(path) if entry.is_dir()]
     if not folders:
         raise InputError(
@@ -39,7 +39,7 @@ def folder_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
             cells.append((file.stem, content))
             if file.suffix:
                 cells.append((file.name, content))
-        yield Record(str(folder), cells, key=folder.name)
+        yield RawRow(str(folder), cells, key=folder.name)
 
 
 def visible(folder: Path) -> list[Path]:

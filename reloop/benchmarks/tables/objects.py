@@ -7,12 +7,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from reloop.benchmarks.tables.rows import Fields, Record, has_field
+from reloop.benchmarks.tables.rows import Fields, RawRow, has_field
 from reloop.errors import InputError
 from reloop.inputs import parse_records
 
 
-def json_records(text: str, path: Path, fields: Fields) -> Iterator[Record]:
+def json_records(text: str, path: Path, fields: Fields) -> Iterator[RawRow]:
     needed = next(iter(fields.values()))
     records = parse_records(text, str(path))
     first = list(islice(records, 2))
@@ -23,7 +23,7 @@ def json_records(text: str, path: Path, fields: Fields) -> Iterator[Record]:
         where = f"{path}, line {line}"
         if len(record) == 1 and isinstance(record[min(record)], list) and not has_field(record, needed):
             raise InputError(f"{where}: the list is inside {min(record)!r}; the file must hold it alone")
-        yield Record(where, record.items())
+        yield RawRow(where, record.items())
 
 
 def _is_keyed(whole: dict[str, Any], fields: Fields) -> bool:
@@ -35,7 +35,7 @@ def _is_keyed(whole: dict[str, Any], fields: Fields) -> bool:
     return len(rows) == len(whole) or any(has_field(row, needed) for row in rows)
 
 
-def _keyed_records(whole: dict[str, Any], text: str, path: Path) -> Iterator[Record]:
+def _keyed_records(whole: dict[str, Any], text: str, path: Path) -> Iterator[RawRow]:
     line, position = 1, 0
     for key, value in whole.items():
         spellings = [re.escape(json.dumps(key, ensure_ascii=escaped)) for escaped in (True, False)]
@@ -44,4 +44,4 @@ def _keyed_records(whole: dict[str, Any], text: str, path: Path) -> Iterator[Rec
         where = f"{path}, line {line}, key {key!r}"
         if not isinstance(value, dict):
             raise InputError(f"{where}: expected a JSON object, in braces")
-        yield Record(where, value.items(), key=key.strip())
+        yield RawRow(where, value.items(), key=key.strip())

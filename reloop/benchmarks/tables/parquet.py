@@ -5,13 +5,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from reloop.benchmarks.tables.rows import Fields, Record, column_name
+from reloop.benchmarks.tables.rows import Fields, RawRow, column_name
 from reloop.errors import InputError
 from reloop.inputs import too_large
 from reloop.terminal import notice
 
 
-def parquet_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
+def parquet_records(path: Path, limit: int, fields: Fields) -> Iterator[RawRow]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -28,7 +28,7 @@ def parquet_records(path: Path, limit: int, fields: Fields) -> Iterator[Record]:
                     cells = {name: index[position] for name, index in indexes.items()}
                     cells |= {name: _without_gaps(value, gaps) for name, value in record.items()}
                     position += 1
-                    yield Record(f"{path}, row {position}", cells.items())
+                    yield RawRow(f"{path}, row {position}", cells.items())
     except (OSError, KeyError, ValueError, pa.ArrowException) as error:
         raise InputError(f"cannot read {path} as Parquet: {error}") from None
     if gaps:

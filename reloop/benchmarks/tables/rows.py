@@ -12,7 +12,7 @@ Fields = Mapping[str, Sequence[str]]
 """For each field, the columns or dotted paths that may hold it, in order. A header must name the first."""
 
 
-class Record(NamedTuple):
+class RawRow(NamedTuple):
     where: str
     cells: Iterable[tuple[Any, Any]]
     delimiter: str | None = None
@@ -35,7 +35,7 @@ class TableRow:
     """The fields that hold empty text, as opposed to null."""
 
 
-def to_rows(records: Sequence[Record], fields: Fields, fallbacks: Fields) -> list[TableRow]:
+def to_rows(records: Sequence[RawRow], fields: Fields, fallbacks: Fields) -> list[TableRow]:
     """A field's fallbacks count only if no row has its own columns, so that they never fill a gap."""
     known = set(chain(*fields.values()))
     tables = [_cells(record, known) for record in records]
@@ -78,7 +78,7 @@ def look_up(value: Any, path: str) -> Any:
     return look_up(by_name.get(column_name(first)), rest)
 
 
-def _cells(record: Record, known: set[str]) -> dict[str, Any]:
+def _cells(record: RawRow, known: set[str]) -> dict[str, Any]:
     cells: dict[str, Any] = {}
     for heading, value in record.cells:
         name = column_name(heading)
@@ -89,7 +89,7 @@ def _cells(record: Record, known: set[str]) -> dict[str, Any]:
     return cells
 
 
-def _row(record: Record, cells: dict[str, Any], fields: Fields) -> TableRow:
+def _row(record: RawRow, cells: dict[str, Any], fields: Fields) -> TableRow:
     values: dict[str, Any] = {}
     blank = set()
     for field, paths in fields.items():

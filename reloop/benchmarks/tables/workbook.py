@@ -11,14 +11,14 @@ from zipfile import ZipFile
 from reloop.errors import InputError
 from reloop.inputs import too_large
 
-Lines = Iterator[tuple[int, list[Any]]]
+NumberedRows = Iterator[tuple[int, list[Any]]]
 """Rows of cells, each with its number. A cell that cannot be used holds the error that says why."""
 
 _LONGEST_CELL = 32_767
 
 
 @contextmanager
-def open_sheets(path: Path, limit: int) -> Iterator[dict[str, Lines]]:
+def open_sheets(path: Path, limit: int) -> Iterator[dict[str, NumberedRows]]:
     """The visible sheets, by name."""
     from openpyxl import load_workbook
 
@@ -39,7 +39,7 @@ def open_sheets(path: Path, limit: int) -> Iterator[dict[str, Lines]]:
         raise InputError(f"cannot read {path} as an .xlsx workbook without a password: {error}") from None
 
 
-def _lines(values: Any, formulas: Any, uncomputed: bool) -> Lines:
+def _lines(values: Any, formulas: Any, uncomputed: bool) -> NumberedRows:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some writers state too small a size, which would drop rows
     for number, (cells, written) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):

@@ -31,7 +31,7 @@ class Consultation:
         groups = self._unexplained()[:most]
         asked = {answer for group in groups for answer in group}
         cases = sorted(
-            self.profiles, key=lambda case: (asked.isdisjoint(case.answers), _lot(case.problem_id))
+            self.profiles, key=lambda case: (asked.isdisjoint(case.answers), _digest(case.problem_id))
         )
         work: list[Callable[[], Awaitable[None]]] = []
         async with AsyncExitStack() as stack:
@@ -49,7 +49,7 @@ class Consultation:
         groups: dict[str, list[Answer]] = {}
         for answer, item in self.explanations.items():
             if item.cause == UNEXPLAINED and answer.row.code:
-                key = _lot(repr((item.benchmark, item.problem_id, item.basis, answer.program.data)))
+                key = _digest(repr((item.benchmark, item.problem_id, item.basis, answer.program.data)))
                 groups.setdefault(key, []).append(answer)
         return [groups[key] for key in sorted(groups)]
 
@@ -97,5 +97,5 @@ def with_checked_cause(item: Explanation) -> Explanation:
     )
 
 
-def _lot(text: str) -> str:
+def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()

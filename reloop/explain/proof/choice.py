@@ -21,36 +21,36 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Selection:
     trial: Trial | None = None
     remark: str = ""
     """Why it is no coincidence, or why what reached the label may be one."""
 
 
-def choose(trials: Sequence[Trial], label: Label, answer: float, witnesses: Sequence[Witness]) -> Choice:
+def choose(trials: Sequence[Trial], label: Label, answer: float, witnesses: Sequence[Witness]) -> Selection:
     reaching = [trial for trial in trials if labels.reaches(trial.result, label)]
     hits = [hit for hit in reaching if not any(witness.contradicts(hit.edit) for witness in witnesses)]
     # One statement reversed, then one dropped, says more than the witness's rows in their place.
     for cause in (REVERSED, SURPLUS):
         for hit in hits:
             if hit.edit.cause == cause and any(witness.supports(hit.edit) for witness in witnesses):
-                return Choice(hit if cause == REVERSED else _named(hit, hits))
+                return Selection(hit if cause == REVERSED else _named(hit, hits))
     for hit in hits:
         if not hit.edit.searched:
-            return Choice(hit)
+            return Selection(hit)
     if not hits:
-        return Choice(remark=_doubt(reaching[0], "the witness speaks against it") if reaching else "")
+        return Selection(remark=_doubt(reaching[0], "the witness speaks against it") if reaching else "")
     whole = [hit for hit in hits if not hit.edit.partial]
     if whole:
         return _unaided(whole, [trial for trial in trials if not trial.edit.partial], label, answer)
     return _unaided(hits, trials, label, answer)
 
 
-def _unaided(hits: list[Trial], trials: Sequence[Trial], label: Label, answer: float) -> Choice:
+def _unaided(hits: list[Trial], trials: Sequence[Trial], label: Label, answer: float) -> Selection:
     """With no witness to speak for it, an edit must be alone, and the label hard to hit."""
     first = hits[0]
     if first.edit.cause != WHOLE_UNITS and len({_place(hit.edit) for hit in hits}) > 1:
-        return Choice(remark=_doubt(first, "so does a change in another place"))
+        return Selection(remark=_doubt(first, "so does a change in another place"))
     optima = [trial.result.solver_objective for trial in trials]
     moved = [value for value in optima if value is not None and not labels.matches(value, Label(answer))]
     decoys = labels.decoys_hit(moved, label)
@@ -58,10 +58,10 @@ def _unaided(hits: list[Trial], trials: Sequence[Trial], label: Label, answer: f
         f"the {len(trials)} edits tried hit {decoys} of the {labels.DECOYS} round numbers next to the label"
     )
     if not label.value:
-        return Choice(remark=_doubt(first, "many changes give an optimum of 0, or none"))
+        return Selection(remark=_doubt(first, "many changes give an optimum of 0, or none"))
     if decoys > (0 if first.edit.partial else MOST_DECOYS):
-        return Choice(remark=_doubt(first, found))
-    return Choice(_named(first, hits), f"Against chance: {found}.")
+        return Selection(remark=_doubt(first, found))
+    return Selection(_named(first, hits), f"Against chance: {found}.")
 
 
 def _place(edit: Edit) -> object:

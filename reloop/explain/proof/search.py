@@ -7,7 +7,7 @@ from itertools import chain, islice
 from reloop.benchmarks.items import Label
 from reloop.explain.proof import edits, labels
 from reloop.explain.proof.borrowing import Borrowing
-from reloop.explain.proof.choice import Choice, Trial, choose
+from reloop.explain.proof.choice import Selection, Trial, choose
 from reloop.explain.proof.edits import Edit
 from reloop.explain.proof.witness import Planned, Witness
 from reloop.formulation import Formulation
@@ -111,7 +111,7 @@ class Search:
         if labels.reaches(control.result, self.label):
             bound = "" if self.result.bound is None else f" and a bound of {self.result.bound:.12g}"
             stop = f"The program's solve ended as {self.result.status}, with {self.answer:.12g}{bound}."
-            return self._proven(Choice(control, stop))
+            return self._proven(Selection(control, stop))
         if doubt := self._control_doubt(control.result):
             return self._by_digits() or Cause(UNEXPLAINED, doubt)
         choice = self._choose(trials, witnesses)
@@ -141,7 +141,7 @@ class Search:
                 )
         return None
 
-    def _choose(self, trials: list[Trial], witnesses: list[Witness]) -> Choice:
+    def _choose(self, trials: list[Trial], witnesses: list[Witness]) -> Selection:
         choice = choose(trials, self.label, self.answer, witnesses)
         if choice.remark and not choice.trial:
             self.remarks.append(choice.remark)
@@ -183,7 +183,7 @@ class Search:
             trials += map(Trial, batch, results)
         return trials
 
-    def _proven(self, choice: Choice) -> Cause:
+    def _proven(self, choice: Selection) -> Cause:
         assert choice.trial
         edit, result = choice.trial.edit, choice.trial.result
         after = result.status if result.solver_objective is None else f"{result.solver_objective:.12g}"

@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _MOST_COLUMNS = 1000
 
 
-class Cell(NamedTuple):
+class DataCell(NamedTuple):
     place: Place
     """What a person would call it: its row's label or position, then its column's header."""
     value: int | float
@@ -27,9 +27,9 @@ class Cell(NamedTuple):
     line: int = 0
 
 
-def cells_in_file(name: str, content: bytes, most: int) -> list[Cell]:
+def cells_in_file(name: str, content: bytes, most: int) -> list[DataCell]:
     """Empty if the file is of another kind, is malformed, or has more than `most`."""
-    cells: Iterator[Cell] = iter(())
+    cells: Iterator[DataCell] = iter(())
     if name.lower().endswith(TEXT_SUFFIXES):
         cells = cells_in_text(_text(content), must_be_regular=name.lower().endswith(".txt"))
     elif name.lower().endswith(WORKBOOK_SUFFIXES):
@@ -48,11 +48,11 @@ def changed_file(name: str, content: bytes, values: Mapping[Place, float]) -> by
     return saved.getvalue()
 
 
-def cells_in_text(text: str, must_be_regular: bool = True) -> Iterator[Cell]:
+def cells_in_text(text: str, must_be_regular: bool = True) -> Iterator[DataCell]:
     """Prose has commas too, so any string is a table only if it has rows, all of one length."""
     document = _json(text)
     if document is not None:
-        yield from (Cell(number.place, number.value, number.place) for number in numbers_in(document))
+        yield from (DataCell(number.place, number.value, number.place) for number in numbers_in(document))
     elif len(text.strip().splitlines()) > 1:
         rows, delimiter = _rows(text)
         lengths = {len(row) for row in rows if "".join(row).strip()}
@@ -120,7 +120,7 @@ def _parsed(cell: str, mark: str) -> str | float | None:
     return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 20 else float(digits)
 
 
-def _cells_in_grid(grid: Sequence[Sequence[object]]) -> Iterator[Cell]:
+def _cells_in_grid(grid: Sequence[Sequence[object]]) -> Iterator[DataCell]:
     filled = [sum(cell is not None for cell in row) for row in grid]
     # A title above the header, or a note below the table, fills a single cell.
     least = min(2, max(filled, default=0)) or 1
@@ -137,7 +137,7 @@ def _cells_in_grid(grid: Sequence[Sequence[object]]) -> Iterator[Cell]:
         for column, value in enumerate(grid[position]):
             if is_number(value):
                 place = (str(labels[index]) if has_labels else index, header.get(column, column))
-                yield Cell(place, value, (position, column), position + 1)
+                yield DataCell(place, value, (position, column), position + 1)
 
 
 def _is_header(first: Sequence[object], following: Sequence[Sequence[object]]) -> bool:
@@ -156,7 +156,7 @@ def _workbook(content: bytes, read_only: bool = False) -> Any:
         return openpyxl.load_workbook(io.BytesIO(content), read_only=read_only, data_only=True)
 
 
-def _cells_in_workbook(content: bytes, most: int) -> Iterator[Cell]:
+def _cells_in_workbook(content: bytes, most: int) -> Iterator[DataCell]:
     grids = {}
     try:
         for sheet in _workbook(content, read_only=True).worksheets:

@@ -10,7 +10,7 @@ from reloop.report.statistics.rates import Z, padded_mean, tallies
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedDifference:
     pairs: int
     corrected: int
     regressed: int
@@ -23,7 +23,7 @@ class Difference:
         return (self.corrected - self.regressed) / self.pairs
 
 
-def difference(pairs: Sequence[tuple[Hashable, bool, bool]]) -> Difference | None:
+def difference(pairs: Sequence[tuple[Hashable, bool, bool]]) -> PairedDifference | None:
     """Compare (cluster, correct before, correct after) triples. None if there are none.
 
     For clusters of one, the interval is Bonett and Price's and the test is McNemar's exact one.
@@ -34,7 +34,7 @@ def difference(pairs: Sequence[tuple[Hashable, bool, bool]]) -> Difference | Non
     clusters = tallies(changes)
     mean, variance, _ = padded_mean(clusters, lowest=-1)
     margin = Z * sqrt(variance)
-    return Difference(
+    return PairedDifference(
         pairs=len(changes),
         corrected=sum(change > 0 for _, change in changes),
         regressed=sum(change < 0 for _, change in changes),

@@ -8,7 +8,7 @@ from itertools import chain
 
 from reloop.errors import InputError
 from reloop.report.study.explained import Explanations
-from reloop.report.study.merge import Source, merge
+from reloop.report.study.merge import StoredSeries, merge
 from reloop.report.study.scoring import ScoringRule
 from reloop.report.study.selection import select
 from reloop.report.study.series import Edition, Series, Slot, editions_of, series_of
@@ -45,7 +45,7 @@ def load(locations: Sequence[str], rule: ScoringRule, only: Sequence[str] = ()) 
         for series in series_of(cells[location], map(rule.rescore, results.rows())):
             if series.cell.name in wanted:
                 located = replace(series, folders=dict.fromkeys(series.by_slot, location))
-                sources.append(Source(location, located))
+                sources.append(StoredSeries(location, located))
     merged, notes = merge(sources)
     editions = editions_of(merged, rule)
     if rule.is_own:

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from reloop.report.study.series import Series
 
 
-class Source(NamedTuple):
+class StoredSeries(NamedTuple):
     folder: str
     series: Series
 
 
-def merge(sources: list[Source]) -> tuple[list[Series], list[str]]:
+def merge(sources: list[StoredSeries]) -> tuple[list[Series], list[str]]:
     """The series to report, and what the reader should know about them."""
-    groups: dict[tuple[str, ...], list[Source]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[StoredSeries]] = defaultdict(list)
     for source in sources:
         series = _with_distinct_model(source.series, sources)
-        groups[*series.cell.name, series.cell.benchmark_sha256].append(Source(source.folder, series))
+        groups[*series.cell.name, series.cell.benchmark_sha256].append(StoredSeries(source.folder, series))
     merged, notes = [], []
     for (model, benchmark, ablation, _), group in groups.items():
         name = f"{model}, {benchmark}, {ablation}"
@@ -39,7 +39,7 @@ def merge(sources: list[Source]) -> tuple[list[Series], list[str]]:
     return merged, notes
 
 
-def _with_distinct_model(series: Series, sources: list[Source]) -> Series:
+def _with_distinct_model(series: Series, sources: list[StoredSeries]) -> Series:
     """One name must mean one model on a benchmark, or its ablations could not be paired."""
     cell = series.cell
     same: list[str] = []
@@ -53,8 +53,8 @@ def _with_distinct_model(series: Series, sources: list[Source]) -> Series:
     return replace(series, cell=replace(cell, model=f"{cell.model} ({same[0]})"))
 
 
-def _experiments(group: list[Source]) -> list[list[Source]]:
-    experiments: list[list[Source]] = []
+def _experiments(group: list[StoredSeries]) -> list[list[StoredSeries]]:
+    experiments: list[list[StoredSeries]] = []
     for source in group:
         for parts in experiments:
             if all(_agree(source.series, part.series) for part in parts):

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from reloop.report.statistics.paired import Difference, difference, holm
+from reloop.report.statistics.paired import PairedDifference, difference, holm
 from reloop.report.study.series import ABLATION, MODEL, Edition, Series, is_correct, tokens
 from reloop.report.table import ABSENT, Column, Table, Value, number, text
 from reloop.store.row import Row
@@ -48,7 +48,7 @@ def _table(edition: Edition, fixed: Column, varying: Column) -> Table:
 
 def _compare(
     first: Series, second: Series, fixed: Column, varying: Column
-) -> tuple[dict[Column, Value], Difference | None, Value]:
+) -> tuple[dict[Column, Value], PairedDifference | None, Value]:
     pairs = [pair for pair in first.paired_with(second) if pair[0].outcome != "unscored"]
     found = difference([(first.cluster(a.problem_id), is_correct(a), is_correct(b)) for a, b in pairs])
     record = {
@@ -69,7 +69,7 @@ def _name(series: Series, axis: Column) -> Value:
     return text(getattr(series.cell, axis.key), series.limited_mark + replay)
 
 
-def _points(found: Difference) -> Value:
+def _points(found: PairedDifference) -> Value:
     points, low, high = 100 * found.share, 100 * found.low, 100 * found.high
     return Value(f"{points:+.1f}", {"points": points, "low": low, "high": high}, f"[{low:+.1f}, {high:+.1f}]")
 

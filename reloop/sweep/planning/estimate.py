@@ -19,7 +19,7 @@ _REPAIRS = 0.5
 
 
 @dataclass
-class Estimate:
+class ExpectedUsage:
     calls: float = 0.0
     input_tokens: float = 0.0
     output_tokens: float = 0.0
@@ -36,9 +36,9 @@ class _Call:
     reply: float
 
 
-def estimate(grid: Grid, work: Sequence[Work]) -> dict[ModelSettings, Estimate]:
+def estimate(grid: Grid, work: Sequence[Work]) -> dict[ModelSettings, ExpectedUsage]:
     """By the model that answers. A replay spends nothing, and replies already cached are not known."""
-    totals: dict[ModelSettings, Estimate] = defaultdict(Estimate)
+    totals: dict[ModelSettings, ExpectedUsage] = defaultdict(ExpectedUsage)
     counted = set()
     for one in work:
         for call in _calls(one, grid.verifier(one.point) or one.point.model):

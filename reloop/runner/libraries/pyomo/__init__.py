@@ -18,7 +18,7 @@ from reloop.runner.hooks import wrap
 from reloop.runner.job import Execution
 from reloop.runner.libraries.call import SolveCall, SolveOptions, SolverResult, result_of
 from reloop.runner.libraries.common import GAP_NAMES, SECONDS_NAMES, Lacking, first_of, require_scip
-from reloop.runner.libraries.pyomo.capture import Reading
+from reloop.runner.libraries.pyomo.capture import ModelReader
 from reloop.runner.libraries.pyomo.solver import Solver, load_from, results_of
 from reloop.runner.origins import current_lines
 from reloop.runner.watch import Watcher
@@ -98,17 +98,17 @@ class _Call(SolveCall):
     lacks_duals: bool = False
 
     @cached_property
-    def reading(self) -> Reading:
-        reading = Reading(self.model, self.asked in _CONTINUOUS_ONLY, self.lines)
-        for part in reading.formulation.general + reading.formulation.objective_parts:
+    def reader(self) -> ModelReader:
+        reader = ModelReader(self.model, self.asked in _CONTINUOUS_ONLY, self.lines)
+        for part in reader.formulation.general + reader.formulation.objective_parts:
             if self.asked in _LINEAR_ONLY and not part.kind.startswith("sos"):  # it would fail anywhere
                 raise ValueError(
                     f"{part.name or 'The objective'} is not linear, which {self.asked} cannot solve"
                 )
-        return reading
+        return reader
 
     def capture(self) -> Formulation:
-        return self.reading.formulation
+        return self.reader.formulation
 
     def solve(self, options: SolveOptions) -> SolverResult:
         seconds = min(first_of(self.settings, SECONDS_NAMES) or math.inf, options.seconds)
@@ -120,13 +120,13 @@ class _Call(SolveCall):
         except Unsupported:
             require_scip("a Pyomo model that is not linear")
             nonlinear = import_module(f"{__name__}.nonlinear")
-            result = nonlinear.solve(self.reading, options, seconds, options.gap if gap is None else gap)
+            result = nonlinear.solve(self.reader, options, seconds, options.gap if gap is None else gap)
             self.lacks_duals = any(self.model.component_objects(pyo.Suffix))
         if result.objective is not None:
-            for column in self.reading.used:
-                self.reading.members[column].set_value(result.values[column], skip_validation=True)
-            if result.solver == "scip" and self.reading.objective is not None:
-                exact = pyo.value(self.reading.objective, exception=False)  # SCIP's is within a tolerance
+            for column in self.reader.used:
+                self.reader.members[column].set_value(result.values[column], skip_validation=True)
+            if result.solver == "scip" and self.reader.objective is not None:
+                exact = pyo.value(self.reader.objective, exception=False)  # SCIP's is within a tolerance
                 result = replace(result, objective=exact if isinstance(exact, float) else result.objective)
         self.results = results_of(result, self.formulation)
         return result
@@ -137,7 +137,7 @@ class _Call(SolveCall):
         duals, costs = (self.model.component(name) for name in ("dual", "rc"))
         if isinstance(duals, pyo.Suffix) and duals.import_enabled():
             duals.clear()
-            for constraint, dual in zip(self.reading.owners, solution.duals.tolist(), strict=True):
+            for constraint, dual in zip(self.reader.owners, solution.duals.tolist(), strict=True):
                 duals[constraint] = duals.get(constraint, 0.0) + dual
         if isinstance(costs, pyo.Suffix) and costs.import_enabled():
-            costs.update(zip(self.reading.members, solution.reduced_costs.tolist(), strict=True))
+            costs.update(zip(self.reader.members, solution.reduced_costs.tolist(), strict=True))

@@ -11,7 +11,7 @@ from reloop.formulation import Formulation, General, Lines, Row, Variable
 from reloop.runner.libraries.common import between, opaque, quadratic, summed, variable
 
 
-class Reading:
+class ModelReader:
     def __init__(self, model: Any, relaxed: bool, lines: Callable[[Any], Lines]) -> None:
         self.relaxed, self._lines = relaxed, lines
         objectives = list(model.component_data_objects(pyo.Objective, active=True))

@@ -11,7 +11,7 @@ from pyomo.core import expr
 from reloop.runner.hooks import silenced
 from reloop.runner.libraries.call import SolveOptions, SolverResult
 from reloop.runner.libraries.common import Lacking
-from reloop.runner.libraries.pyomo.capture import Reading
+from reloop.runner.libraries.pyomo.capture import ModelReader
 from reloop.runner.libraries.pyscipopt import Scip, optimized
 
 scip: Any = pyscipopt
@@ -27,17 +27,17 @@ _PATIENCE = 20_000
 """Nodes without a better solution. On continuous variables without bounds, a proof may never come."""
 
 
-def solve(reading: Reading, options: SolveOptions, seconds: float, gap: float) -> SolverResult:
+def solve(reader: ModelReader, options: SolveOptions, seconds: float, gap: float) -> SolverResult:
     model, members = Scip(), []
     model.hideOutput()
     model.setParams({"limits/time": seconds, "limits/gap": gap, "numerics/feastol": _FEASIBLE})
-    for v in reading.formulation.variables:
+    for v in reader.formulation.variables:
         lower, upper = (None if math.isinf(bound) else bound for bound in (v.lower, v.upper))
         members.append(model.addVar(vtype="C" if v.kind == "continuous" else "I", lb=lower, ub=upper))
     if not model.getNIntVars() + model.getNBinVars():
         model.setParam("limits/stallnodes", _PATIENCE)
-    twins = {identity: members[column] for identity, column in reading.columns.items()}
-    _write(model, reading, twins)
+    counterparts = {identity: members[column] for identity, column in reader.columns.items()}
+    _write(model, reader, counterparts)
     with silenced():
         result = optimized(model, members, options)
     if model.getStatus() == "gaplimit" and gap <= options.gap:
@@ -45,28 +45,30 @@ def solve(reading: Reading, options: SolveOptions, seconds: float, gap: float) -
     return result
 
 
-def _write(model: Any, reading: Reading, twins: dict[int, Any]) -> None:
-    for constraint in reading.constraints:
+def _write(model: Any, reader: ModelReader, counterparts: dict[int, Any]) -> None:
+    for constraint in reader.constraints:
         if constraint.lb is not None or constraint.ub is not None:
-            body = scip.Expr() + _translated(constraint.body, twins)
+            body = scip.Expr() + _translated(constraint.body, counterparts)
             model.addCons(scip.ExprCons(body, lhs=constraint.lb, rhs=constraint.ub))
-    for part in reading.sets:
+    for part in reader.sets:
         members, weights = zip(*part.get_items(), strict=True)
-        getattr(model, f"addConsSOS{part.level}")([twins[id(member)] for member in members], list(weights))
-    if reading.objective is not None:  # SCIP takes only a linear one
-        goal, level = _translated(reading.objective.expr, twins), model.addVar(lb=None)
-        model.addCons(level <= goal if reading.formulation.maximise else level >= goal)
-        model.setObjective(level, "maximize" if reading.formulation.maximise else "minimize")
+        getattr(model, f"addConsSOS{part.level}")(
+            [counterparts[id(member)] for member in members], list(weights)
+        )
+    if reader.objective is not None:  # SCIP takes only a linear one
+        goal, level = _translated(reader.objective.expr, counterparts), model.addVar(lb=None)
+        model.addCons(level <= goal if reader.formulation.maximise else level >= goal)
+        model.setObjective(level, "maximize" if reader.formulation.maximise else "minimize")
 
 
-def _translated(node: Any, twins: dict[int, Any]) -> Any:
-    if id(node) in twins:
-        return twins[id(node)]
+def _translated(node: Any, counterparts: dict[int, Any]) -> Any:
+    if id(node) in counterparts:
+        return counterparts[id(node)]
     if not hasattr(node, "is_expression_type") or not node.is_expression_type():
         return float(pyo.value(node))
     if node.is_named_expression_type():
-        return _translated(node.expr, twins)
-    operands = [_translated(operand, twins) for operand in node.args]
+        return _translated(node.expr, counterparts)
+    operands = [_translated(operand, counterparts) for operand in node.args]
     if all(isinstance(operand, float) for operand in operands):
         return float(pyo.value(node))
     return _applied(node, operands)
