@@ -1,14 +1,13 @@
 """`reloop doctor`."""
 
-from typing import Annotated
-
 import typer
 
+from reloop.cli.options import KeyValues
 from reloop.errors import SetupError
 from reloop.terminal import console, inert
 
 
-def doctor(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None) -> None:
+def doctor(settings: KeyValues = None) -> None:
     """Check Docker, the image, the other sandboxes, the licence, keys and GPUs, and give each remedy.
 
     Takes a sweep's settings, such as model=qwen3-32b or sandbox.licence=FILE, and exits with 3 if it finds

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from reloop.cli.options import Folders
+
 
 def export(
-    folders: Annotated[list[str], typer.Argument(metavar="DIR...", help="Results folders, or their URIs.")],
+    folders: Folders,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", metavar="FILE", help="Write here, not to standard output.")
     ] = None,

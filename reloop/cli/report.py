@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from reloop.cli.options import Folders
 from reloop.errors import InputError
 
 
 def report(
-    folders: Annotated[list[str], typer.Argument(metavar="DIR...", help="Results folders, or their URIs.")],
+    folders: Folders,
     form: Annotated[
         str | None,
         typer.Option(

@@ -8,12 +8,12 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from reloop.cli.options import AsJson
 from reloop.errors import InputError
 from reloop.terminal import console, inert, notice
 
 retail = typer.Typer(help="Generate, solve and audit retail instances.", no_args_is_help=True)
 
-AsJson = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]
 Out = Annotated[Path, typer.Option(help="The JSON Lines file to write.", dir_okay=False)]
 T = TypeVar("T")
 

@@ -4,12 +4,13 @@ from typing import Annotated
 
 import typer
 
+from reloop.cli.options import KeyValues
 from reloop.cli.sweep import run_grid
 
 
 def score(
     file: Annotated[str, typer.Argument(metavar="FILE", help="JSON Lines, JSON, CSV, Excel or Parquet.")],
-    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    settings: KeyValues = None,
     response: Annotated[str | None, typer.Option(metavar="FIELD", help="Where a row's reply is.")] = None,
     id_: Annotated[str | None, typer.Option("--id", metavar="FIELD", help="Where its id is.")] = None,
     question: Annotated[str | None, typer.Option(metavar="FIELD", help="Where its question is.")] = None,

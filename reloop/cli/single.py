@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-Settings = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")]
-Data = Annotated[Path | None, typer.Option(metavar="FILE", help="JSON that the program finds in `data`.")]
-Json = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]
+from reloop.cli.options import AsJson, KeyValues
+
+DataFile = Annotated[Path | None, typer.Option(metavar="FILE", help="JSON that the program finds in `data`.")]
 
 
 def verify(
     arguments: Annotated[list[str], typer.Argument(metavar="PATH... [KEY=VALUE]...")],
-    data: Data = None,
+    data: DataFile = None,
     checks: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The parameters that the model must use, with roles.")
     ] = None,
@@ -29,7 +29,7 @@ def verify(
         Path | None,
         typer.Option(metavar="FILE", help="Python that defines violations(x), and perhaps value(x)."),
     ] = None,
-    as_json: Json = False,
+    as_json: AsJson = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show every note, and what passed.")] = False,
     only_models: Annotated[
         bool, typer.Option("--only-models", help="Pass over named files that solve no model.")
@@ -69,12 +69,12 @@ def verify(
 
 def solve(
     problem: Annotated[Path, typer.Argument(metavar="PROBLEM.txt")],
-    settings: Settings = None,
-    data: Data = None,
+    settings: KeyValues = None,
+    data: DataFile = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write program.py, data.json and result.json here.")
     ] = None,
-    as_json: Json = False,
+    as_json: AsJson = False,
 ) -> None:
     """Turn a problem's text into a checked program and its solution, with model=NAME."""
     from reloop import api

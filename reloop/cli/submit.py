@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from reloop.cli.options import KeyValues
 from reloop.cli.sweep import run
 
 
 def submit(
-    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    settings: KeyValues = None,
     address: Annotated[
         str | None,
         typer.Option(

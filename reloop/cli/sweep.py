@@ -1,9 +1,10 @@
 """`reloop sweep`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
+from reloop.cli.options import KeyValues
 from reloop.terminal import console, inert
 
 if TYPE_CHECKING:
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from reloop.sweep.planning.grid import Grid
 
 
-def sweep(settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None) -> None:
+def sweep(settings: KeyValues = None) -> None:
     """Run models x benchmarks x ablations and score them. With no settings, run the demo.
 
     \b
