@@ -59,11 +59,11 @@ def verify(
     against: str | Path | None = None,
     checker: str | Path | None = None,
 ) -> Result:
-    """Run a program in a sandbox, and test the model that it builds.
+    """Run a program in a sandbox, and test the formulation that it builds.
 
     A `str` is the text itself, and a `Path` a script or a notebook, which brings the files that it names.
-    `settings` are the command
-    line's `key=value` words. With `problem`, the model that they name lists further checks.
+    `settings` are the command line's `key=value` words. With `problem`, the model that they name lists
+    further checks.
     `against`, a second program, and `checker`, which defines `violations(x)`, give it a verdict.
     """
     return Verifier(settings).verify(program, data, checks, problem, include, against, checker)

@@ -66,7 +66,9 @@ def display(result: Result, json_only: bool, solution: bool, file: str = "", is_
     if hidden:
         screen.print(f"... and {counted(len(hidden), 'more note')}; --verbose shows all", soft_wrap=True)
     is_empty = is_brief and all(finding.severity == "pass" for finding in findings)
-    screen.print("\n" * (not is_empty) + inert(summary(result)), soft_wrap=True)
+    if not is_empty:
+        screen.print()
+    screen.print(inert(summary(result)), soft_wrap=True)
 
 
 def _entry(finding: Finding, result: Result, file: str) -> Text:
@@ -75,7 +77,10 @@ def _entry(finding: Finding, result: Result, file: str) -> Text:
     parts = [finding.evidence]
     if finding in result.faults:
         source = _source(finding, result)
-        parts += [f"| {source}"] * bool(source) + [finding.advice] * bool(finding.advice)
+        if source:
+            parts.append(f"| {source}")
+        if finding.advice:
+            parts.append(finding.advice)
     text = inert("\n".join(parts)).replace("\n", "\n    ")
     return Text.assemble(f"{inert(location)}: " if location else "", label, " ", text)
 
@@ -108,7 +113,8 @@ def summary(result: Result) -> str:
     if coverage.tested:
         parts.append(f"Tested {counted(coverage.tested, 'parameter')}.")
     else:
-        parts = [*parts * bool(result.faults), "NOT CHECKED: no parameter could be tested."]
+        parts = parts if result.faults else []
+        parts.append("NOT CHECKED: no parameter could be tested.")
     if coverage.untestable:
         parts.append(f"{coverage.untestable} could not be tested.")
     if coverage.not_checked:
@@ -122,7 +128,8 @@ def _is_judged(result: Result) -> bool:
 
 def _heading(result: Result, solution: bool) -> Iterator[str]:
     if solution and result.code:
-        yield from [f"data = {result.data!r}\n"] * (result.data is not None)
+        if result.data is not None:
+            yield f"data = {result.data!r}\n"
         yield result.code
     yield f"status: {result.status}"
     if result.objective is not None:

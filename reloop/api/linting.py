@@ -25,9 +25,8 @@ def verify_each(
         except (InputError, InfrastructureError) as error:
             statuses.append(error.exit_status)
             documents.append({"file": str(script), "error": str(error)})
-            text = f"NOT CHECKED: {error}"
             if not json_only:
-                screen.print(inert(text) + "\n", soft_wrap=True)
+                screen.print(inert(f"NOT CHECKED: {error}") + "\n", soft_wrap=True)
             continue
         statuses.append(int(bool(result.faults)))
         documents.append(as_document(result, str(script)))
@@ -39,7 +38,7 @@ def verify_each(
     else:
         failed = sum(status > 1 for status in statuses)
         totals = f"{statuses.count(1)} with faults, {statuses.count(0)} without"
-        screen.print(
-            f"{counted(len(scripts), 'script')}: {totals}" + f", {failed} NOT CHECKED" * bool(failed) + "."
-        )
+        if failed:
+            totals += f", {failed} NOT CHECKED"
+        screen.print(f"{counted(len(scripts), 'script')}: {totals}.")
     return max(statuses, default=0)

@@ -18,7 +18,8 @@ class NumberReader:
         self.inferred: list[str] = []
         """The numbers whose reading came from other rows, for the user to check."""
         for value in values:
-            if isinstance(value, str) and len(readings := _readings(value)) == 1:
+            readings = _readings(value) if isinstance(value, str) else {}
+            if len(readings) == 1:
                 self._marks.update(readings)
 
     def read(self, field: str, value: object) -> float:
@@ -43,7 +44,8 @@ class NumberReader:
 def _readings(text: str) -> dict[str, float]:
     """The number that `text` is with each decimal mark that it can be read with."""
     text = re.sub("[$\u20ac\u00a3\u00a5]", "", text, count=1).replace("\u2212", "-").strip()
-    if text.startswith("(") and text.endswith(")") and "," not in text.replace(",", "", "." in text):
+    most_commas = 1 if "." in text else 0
+    if text.startswith("(") and text.endswith(")") and text.count(",") <= most_commas:
         text = "-" + text[1:-1]  # an accountant's minus; "(3,4)" could be a point
     readings = {}
     for mark, separator in (".,", ",."):

@@ -100,8 +100,8 @@ def _with_paths(key: str, value: Any, folder: Path) -> Any:
         return [_with_paths("file", part, folder) for part in split(key, value)]
     if isinstance(value, str) and (key.rpartition(".")[2] == "agent" or value.startswith("agent:")):
         place, _, name = value.removeprefix("agent:").rpartition(":")
-        beside = f"{'agent:' * value.startswith('agent:')}{folder / place}:{name}"
-        return beside if is_file(folder / place) else value
+        prefix = "agent:" if value.startswith("agent:") else ""
+        return f"{prefix}{folder / place}:{name}" if is_file(folder / place) else value
     names_a_file = key.rpartition(".")[2] in ("file", "template", "licence", "verifier", "llm")
     if not names_a_file or not isinstance(value, str) or _UNTYPED.search(key):
         return value

@@ -64,12 +64,10 @@ def _flipped_senses(nodes: list[ast.AST], source: Source) -> Iterator[Defect]:
 
 def _terms(nodes: list[ast.AST]) -> list[ast.expr]:
     """The summands of the objective, where it has several."""
-    terms = [
-        term
-        for call in _calls(nodes, ("setObjective",))
-        if call.args
-        for term in _summands(call.args[0], nodes)
-    ]
+    terms: list[ast.expr] = []
+    for call in _calls(nodes, ("setObjective",)):
+        if call.args:
+            terms += _summands(call.args[0], nodes)
     return list(dict.fromkeys(terms)) if len(terms) > 1 else []
 
 
@@ -78,9 +76,9 @@ def _summands(node: ast.expr, nodes: list[ast.AST], inside: tuple[str, ...] = ()
         yield from _summands(node.left, nodes, inside)
         yield from _summands(node.right, nodes, inside)
     elif isinstance(node, ast.Name) and node.id not in inside:
-        parts = [
-            term for value in _values(node.id, nodes) for term in _summands(value, nodes, (*inside, node.id))
-        ]
+        parts: list[ast.expr] = []
+        for value in _values(node.id, nodes):
+            parts += _summands(value, nodes, (*inside, node.id))
         yield from parts if len(parts) > 1 else [node]
     elif not isinstance(node, ast.Name | ast.Constant) and not ast.unparse(node).endswith("Expr()"):
         yield node

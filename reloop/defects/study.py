@@ -44,7 +44,7 @@ class Injected:
     kind: Kind
     line: int
     effect: str
-    """It `changes` or `keeps` the answer, `fails` in L1, or is `idle` and leaves the model alone."""
+    """It `changes` or `keeps` the answer, `fails` in L1, or is `idle` and leaves the formulation alone."""
     found: dict[str, bool] = field(default_factory=dict)
     """By tester."""
     objections: dict[str, str | None] = field(default_factory=dict)
@@ -84,15 +84,12 @@ async def _study(subject: Subject, program: Program, design: Design, sandbox: Sa
         sandbox, checks, chosen, intact, random.Random(f"{design.seed} {subject.name}"), design.harms
     )
     drawn = _drawn(subject, intact["trace"], checks, design) if subject.correct else []
-    summaries = {
-        name: Intact(
-            tuple(f.evidence for f in warnings(tested.findings)), sum(p.solves for p in tested.probes)
-        )
-        for name, tested in intact.items()
-    }
-    return Studied(
-        subject.name, subject.correct, summaries, tuple([await trial.of(fault) for fault in drawn])
-    )
+    summaries = {}
+    for name, tested in intact.items():
+        warned = tuple(finding.evidence for finding in warnings(tested.findings))
+        summaries[name] = Intact(warned, sum(probe.solves for probe in tested.probes))
+    injected = [await trial.of(fault) for fault in drawn]
+    return Studied(subject.name, subject.correct, summaries, tuple(injected))
 
 
 async def _side_by_side(

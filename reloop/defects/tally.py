@@ -38,13 +38,7 @@ def tally(outcomes: Sequence[Studied], design: Design) -> dict[str, Any]:
 def _figures(name: str, done: list[Studied], injected: list[Injected], design: Design) -> dict[str, Any]:
     correct = [outcome.intact[name] for outcome in done if outcome.correct]
     return {
-        "found": {
-            kind: {
-                effect: _share([f.found[name] for f in injected if (f.kind, f.effect) == (kind, effect)])
-                for effect in _EFFECTS
-            }
-            for kind in design.kinds
-        },
+        "found": {kind: _found(name, kind, injected) for kind in design.kinds},
         "repairs_accepted": _share([f.objections[name] is None for f in injected if name in f.objections]),
         "harmful_refused": {harm: _refused(name, harm, injected) for harm in HARMS},
         "correct_warned": _share([bool(intact.warnings) for intact in correct]),
@@ -54,6 +48,13 @@ def _figures(name: str, done: list[Studied], injected: list[Injected], design: D
         ),
         "solver_calls": sum(intact.solver_calls for intact in correct),
     }
+
+
+def _found(name: str, kind: Kind, injected: list[Injected]) -> dict[str, Share]:
+    shares = {}
+    for effect in _EFFECTS:
+        shares[effect] = _share([f.found[name] for f in injected if (f.kind, f.effect) == (kind, effect)])
+    return shares
 
 
 def _refused(name: str, harm: str, injected: list[Injected]) -> Share:
@@ -67,11 +68,10 @@ def _share(flags: list[bool]) -> Share:
 
 def print_tally(figures: dict[str, Any], design: Design) -> None:
     testers = figures["testers"].values()
-    rows = {
-        f"Found: {_KINDS[kind]}, {words}": [tester["found"][kind][effect] for tester in testers]
-        for kind in design.kinds
-        for effect, words in _EFFECTS.items()
-    }
+    rows = {}
+    for kind in design.kinds:
+        for effect, words in _EFFECTS.items():
+            rows[f"Found: {_KINDS[kind]}, {words}"] = [tester["found"][kind][effect] for tester in testers]
     rows["Exact repairs of found faults accepted"] = [tester["repairs_accepted"] for tester in testers]
     for harm in HARMS:
         rows[f"Harmful repairs refused: {harm}"] = [tester["harmful_refused"][harm] for tester in testers]

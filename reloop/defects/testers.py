@@ -18,16 +18,12 @@ _FACTORS = (1e-4, 1e-3, 1e-2)
 
 def testers(method: Method, sandbox: Sandbox, text: str = "") -> dict[str, Tester]:
     shared = _Pooled(sandbox)
-    return {
-        "trace": TraceTester(replace(method, integrality=False), sandbox, text=text),
-        **{
-            f"threshold x{factor:g}": ThresholdTester(
-                replace(method, capacity_factor=factor, cost_factor=factor), shared
-            )
-            for factor in _FACTORS
-        },
-        "two-way": TwoWayTester(method, shared),
-    }
+    found: dict[str, Tester] = {"trace": TraceTester(replace(method, integrality=False), sandbox, text=text)}
+    for factor in _FACTORS:
+        scaled = replace(method, capacity_factor=factor, cost_factor=factor)
+        found[f"threshold x{factor:g}"] = ThresholdTester(scaled, shared)
+    found["two-way"] = TwoWayTester(method, shared)
+    return found
 
 
 class TwoWayTester(ThresholdTester):

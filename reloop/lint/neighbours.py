@@ -28,13 +28,12 @@ def neighbours(code: str, home: Path) -> list[Path]:
         folders += [path for path in below if path.is_dir() and path not in folders]
     files = []
     for folder in folders:
-        own = [path for name in sorted(names) for path in _matches(folder, name, home)]
+        own: list[Path] = []
+        for name in sorted(names):
+            own += _matches(folder, name, home)
         if folder != home and not own and _LISTS.search(code):
-            own = [
-                path
-                for suffix in TEXT_SUFFIXES + WORKBOOK_SUFFIXES
-                for path in _matches(folder, f"*{suffix}", home)
-            ]
+            for suffix in TEXT_SUFFIXES + WORKBOOK_SUFFIXES:
+                own += _matches(folder, f"*{suffix}", home)
         files += own
     return list(dict.fromkeys([*sources, *files]))
 

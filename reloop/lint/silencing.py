@@ -19,10 +19,9 @@ def silenced(finding: Finding, script: Script) -> Finding:
         if script.above(own.start):
             lines.add(own.start - 1)
     names = {finding.code, finding.kind, finding.path or "", (finding.path or "").rpartition(".")[2]}
+    names = {name.lower() for name in names if name}
     for line in lines:
         for listing in _IGNORE.findall(script.comments.get(line, "")):
-            if {word.strip().lower() for word in listing.split(",")} & {
-                name.lower() for name in names if name
-            }:
+            if any(word.strip().lower() in names for word in listing.split(",")):
                 return replace(finding, severity="info", evidence=f"Silenced: {finding.evidence}")
     return finding

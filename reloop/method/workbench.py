@@ -30,7 +30,8 @@ class Workbench:
         return await self.send(stage, fill(stage.prompt, **{"problem": self.problem.text, **parts}))
 
     async def send(self, stage: Stage[T], prompt: str, system: str = "", sample: int = 0) -> T:
-        messages = (Message("system", system), Message("user", prompt))[0 if system else 1 :]
+        user = Message("user", prompt)
+        messages = (Message("system", system), user) if system else (user,)
         temperature = self.method.temperature if stage.sampled else None
         attempt = self._asked[stage.name]
         self._asked[stage.name] += 1

@@ -53,7 +53,8 @@ class AnthropicApi:
 
 def _reply(message: dict[str, Any]) -> Reply:
     text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
-    if (reason := message.get("stop_reason")) not in _FINISHES:
+    reason = message.get("stop_reason")
+    if reason not in _FINISHES:
         raise ApiError(f"the reply was cut short (stop reason: {reason})")
     finish = _FINISHES[reason]
     if reason == "model_context_window_exceeded" and not message["content"]:

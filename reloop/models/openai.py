@@ -68,7 +68,8 @@ class OpenAiApi:
 
 def _reply(completion: dict[str, Any]) -> Reply:
     choice = completion["choices"][0]
-    if (reason := choice.get("finish_reason")) not in _FINISHES:
+    reason = choice.get("finish_reason")
+    if reason not in _FINISHES:
         raise ApiError(f"the reply was cut short (finish reason: {reason})")
     message, usage = choice["message"], completion.get("usage") or {}
     # Reasoning, in a field or a part of its own, holds drafts. Only the content is the answer.

@@ -80,7 +80,8 @@ class Replay:
         recorded = stages.get(stage, [])
         if isinstance(recorded, str):
             return Reply(well_formed(recorded))
-        if request.attempt < len(recorded) and (text := recorded[request.attempt]) is not None:
+        text = recorded[request.attempt] if request.attempt < len(recorded) else None
+        if text is not None:
             return Reply(well_formed(text))
         which = f"reply {request.attempt + 1}" if request.attempt else "reply"
         raise InfrastructureError(

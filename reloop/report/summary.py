@@ -29,7 +29,8 @@ def print_summary(cells: Iterable[Cell], rows: Iterable[Row]) -> None:
             *(paired if compared else ()),
         ]
         print_tables(table for table in tables if table.records)
-    if (across := benchmarks.across(editions)).records:
+    across = benchmarks.across(editions)
+    if across.records:
         print_tables([across])
 
 

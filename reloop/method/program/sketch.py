@@ -35,7 +35,8 @@ def _json(value: Any) -> str:
 
 def _shortened(value: Any) -> Any:
     if isinstance(value, list):
-        return [*map(_shortened, value[:_FEW_ITEMS]), *["..."] * (len(value) > _FEW_ITEMS)]
+        first = [_shortened(part) for part in value[:_FEW_ITEMS]]
+        return [*first, "..."] if len(value) > _FEW_ITEMS else first
     if not isinstance(value, dict):
         return value
     # Keys may be the names of fields, which a program has to know, so far more of them are kept.

@@ -98,10 +98,8 @@ class Repairer:
         try:
             after = await self.bench.run(REPAIR, code, before.data)
         except InfrastructureError as error:
-            if error.status not in (
-                "unsupported",
-                "missing_library",
-            ):  # refusals that the repair itself brought about
+            # These are refusals that the repair itself brought about.
+            if error.status not in ("unsupported", "missing_library"):
                 raise
             self._decide(before, code, "rolled_back", str(error))
             return None

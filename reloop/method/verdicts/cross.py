@@ -17,6 +17,7 @@ from reloop.method.verdicts.verdict import Verdict, figure
 from reloop.method.workbench import Workbench
 
 _FROM_WORST = ("refuted", "disputed", "unchecked", "depends", "confirmed")
+_REFUTED, _DISPUTED = _FROM_WORST.index("refuted"), _FROM_WORST.index("disputed")
 
 
 async def cross_check(bench: Workbench, program: Program) -> Tested:
@@ -24,7 +25,7 @@ async def cross_check(bench: Workbench, program: Program) -> Tested:
     second = await with_other_readings(other, bench.sandbox)
     tester = CrossTester(bench, second, await ask_for_checker(bench, program))
     tested = await Repairer(bench, tester, ()).improve(program)
-    if bench.method.repairs and other.result.solved and _rank(tested) <= _FROM_WORST.index("disputed"):
+    if bench.method.repairs and other.result.solved and _rank(tested) <= _DISPUTED:
         tested = await _settle(bench, tested, other)
     return replace(tested, findings=tested.verdict.before(tested.findings)) if tested.verdict else tested
 
@@ -40,14 +41,11 @@ class CrossTester:
         evidence = await gather(program.result, self.second, self.checker, bench.sandbox)
         verdict = judge(evidence, bench.method.convention)
         method, extracted = replace(bench.method, integrality=False), bench.problem.data is None
-        tested = await TraceTester(method, bench.sandbox, extracted, text=bench.problem.text).test(
-            program, checks
-        )
+        tracer = TraceTester(method, bench.sandbox, extracted, text=bench.problem.text)
+        tested = await tracer.test(program, checks)
         findings = tested.findings
-        if verdict.name in (
-            "confirmed",
-            "depends",
-        ):  # another program's agreement outweighs a doubt of structure
+        # Another program's agreement outweighs a doubt of structure.
+        if verdict.name in ("confirmed", "depends"):
             findings = tuple(replace(f, severity="info") if f.severity == "warning" else f for f in findings)
         if verdict.name == "refuted":  # a dispute is no counterexample, so it starts no repair
             findings = verdict.before(findings)
@@ -57,7 +55,7 @@ class CrossTester:
         assert after.verdict
         if after.verdict.name == "refuted" or _rank(after) < _rank(before):
             return f"it is {after.verdict.name}. {after.verdict.evidence}"
-        if after.verdict.name == "unchecked" and _rank(before) == 0:
+        if after.verdict.name == "unchecked" and _rank(before) == _REFUTED:
             return "the checker cannot read its plan"
         if _rank(after) == _rank(before) and len(warnings(after.findings)) >= len(warnings(before.findings)):
             return "no warning went away"
@@ -72,7 +70,7 @@ async def _settle(bench: Workbench, first: Tested, other: Program) -> Tested:
     """Between a program that is still refuted or disputed, and the second."""
     own, theirs = first.program.result, other.result
     assert own.formulation and own.objective is not None and theirs.objective is not None
-    if _rank(first) == 0 or agree(own, theirs):  # two that agree are disputed only by the checker
+    if _rank(first) == _REFUTED or agree(own, theirs):  # two that agree are disputed only by the checker
         verdict = Verdict("confirmed", "The second program's plan passes a checker, and the first's did not.")
         return await _take_over(bench, first, other, verdict)
     # A checker can miss a requirement, so a better plan that passes one does not settle this.

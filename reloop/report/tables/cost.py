@@ -17,7 +17,8 @@ def totals(edition: Edition) -> Table:
     # Reversed, so that the first wins where several folders hold a direct run.
     direct = {series.cell.model: series for series in reversed(edition.series) if _is_direct(series)}
     records = [_totals(series, direct.get(series.cell.model)) for series in edition.series]
-    replayed = "Replayed replies count no tokens." * any(series.cell.replay for series in edition.series)
+    has_replay = any(series.cell.replay for series in edition.series)
+    replayed = "Replayed replies count no tokens." if has_replay else ""
     return edition.table("Tokens and cost per item", records, _NOTE, replayed)
 
 

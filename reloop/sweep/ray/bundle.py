@@ -107,7 +107,8 @@ class _Inputs:
 
 def _refuse_too_large(folder: Path) -> None:
     sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
-    if (total := sum(sizes.values())) > MAX_BYTES:
+    total = sum(sizes.values())
+    if total > MAX_BYTES:
         raise InputError(
             f"the job's files take {total / 2**20:,.0f} MiB, and the limit is {MAX_BYTES // 2**20}. The "
             f"largest is {max(sizes, key=sizes.__getitem__).name}. Copy them to the head node, and name "

@@ -40,7 +40,8 @@ def write_result(model: Any, results: Attributes, filename: str) -> bool:
 
 def json_solution(model: Any, results: Attributes) -> str:
     names = ("Status", "Runtime", "ObjVal", "ObjBound", "MIPGap", "IterCount", "NodeCount", "SolCount")
-    known = {name: value for name in names if (value := results.get(name.lower())) is not None}
+    values = {name: results.get(name.lower()) for name in names}
+    known = {name: value for name, value in values.items() if value is not None}
     report: dict[str, Any] = {"SolutionInfo": known}
     if results.solution.objective is not None:
         report["Vars"] = [{"VarName": v.VarName, "X": v.X} for v in model.getVars() if v.X]
