@@ -74,6 +74,12 @@ SHOP = script("""
     m.addConstr(sell.sum() >= 10)
     m.setObjective(quicksum((price[i] - wage_per_hour * work_min[i] / 60) * sell[i] for i in sell), -1)
     """)
+RENT = script("""
+    rent_per_m2_month, upkeep_per_m2_year, need_m2 = 9, 30, 400
+    area = m.addVar(name="area")
+    m.addConstr(area >= need_m2)
+    m.setObjective((12 * rent_per_m2_month + upkeep_per_m2_year) * area)
+    """)
 FAULTS = [
     (STOCK, "t in range(T):", "t in range(T - 1):", "partly_used"),
     (STOCK, "range(0, T)", "range(0, T - 1)", "skipped_member"),
@@ -88,6 +94,7 @@ FAULTS = [
     (FLEET, ", vtype=GRB.INTEGER", "", "fractional"),
     (FLEET, '] >= 2, name="min', '] <= 2, name="min', "reversed"),
     (SHOP, " / 60", "", "units"),
+    (RENT, "12 * ", "", "units"),
 ]
 
 
@@ -127,13 +134,14 @@ def examined(code):
         swapped(SETUP, "BIG_M = 500", "BIG_M = 1e6"),
         swapped(SHOP, " / 60", " / PER").replace("price, w", "PER = 60\nprice, w"),
         SHOP.replace("max_sales", "demand"),
-        STOCK.replace("capacity", "floor_space"),
+        STOCK.replace("capacity", "floor_slots"),
+        STOCK.replace("capacity", "regular_min").replace("unit_cost", "cost_per_min"),
         swapped(FLEET, ", vtype=GRB.INTEGER", "").replace("trucks", "batch_ml"),
     ],
     ids=[
         *("printed", "what-if", "count", "ramp", "first apart", "declared layout"),
         *("tight M", "usual M", "named factor", "demand limits sales"),
-        *("a building's floor", "an amount with a unit"),
+        *("a building's floor", "minutes", "an amount with a unit"),
     ],
 )
 def test_a_look_alike_is_not_warned_about(code):
@@ -183,6 +191,34 @@ p.solve()
 """
     assert [fault.kind for fault in linted(code).faults] == ["ungated"]
     assert linted(swapped(code, ">= min_", "<= min_")).faults[0].kind == "reversed"
+
+
+def test_the_numbers_in_pyomos_parameters_are_tested():
+    code = """\
+import pyomo.environ as pyo
+m = pyo.ConcreteModel()
+m.need = pyo.Param(["a", "b"], initialize={"a": 4, "b": 7})
+m.limit = pyo.Param(initialize=20)
+m.x = pyo.Var(["a", "b"], within=pyo.NonNegativeReals)
+m.cover = pyo.Constraint(["a", "b"], rule=lambda m, i: m.x[i] >= m.need[i])
+m.total = pyo.Objective(expr=m.x["a"] + m.x["b"])
+pyo.SolverFactory("highs").solve(m)
+"""
+    result = linted(code)
+    assert ([fault.path for fault in result.faults], result.coverage.tested) == (["limit"], 2)
+
+
+def test_a_comment_in_a_list_of_constraints_is_about_its_own_line():
+    code = """\
+from scipy.optimize import LinearConstraint, milp
+rows = [
+    LinearConstraint([3, 5], ub=40),
+    LinearConstraint([0, 1], lb=2),  # at least two large ones
+]
+milp([-4, -6], constraints=rows)
+"""
+    assert linted(code).faults == ()
+    assert [fault.lines for fault in linted(swapped(code, "lb=2", "ub=2")).faults] == [(4,)]
 
 
 def test_an_objective_that_pulp_replaces_is_missed_by_its_costs():

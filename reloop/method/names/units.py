@@ -78,6 +78,7 @@ _UNITS = {
     for word in words.split()
 }
 _WEIGHTS = vocabulary("per weight weights payload mass load capacity cap max limit cost price")
+_QUALIFIERS = vocabulary("machine labor labour overtime metric")
 _RATES = ("hourly", "daily", "weekly", "monthly", "annual", "yearly", "annually")
 _SPELLINGS = {
     r"(?<![a-z])(k\s?[$€£]|[$€£]\s?(k|'?000s?)|k(usd|eur))(?![a-z])": " thousands ",
@@ -131,7 +132,7 @@ def _units(words: list[str], is_money: bool, names_size: bool) -> Units:
     above, below = list[Unit](), list[Unit]()
     for position, word in enumerate(words):
         unit, before = _UNITS.get(word), words[max(position - 2, 0) : position]
-        is_below = word in _RATES or before[-1:] == ["per"] or _is_qualified(before)
+        is_below = word in _RATES or before[-1:] == ["per"] or _is_qualified(before, word)
         # In `co2_kg_mwh` the second unit is the divisor.
         is_below = is_below or (
             names_size
@@ -159,15 +160,11 @@ def _is_scale(first: Unit, second: Unit | None) -> bool:
     return second is not None and first.dimension == second.dimension == "money"
 
 
-def _is_qualified(before: list[str]) -> bool:
-    """As the unit in "per machine hour" is."""
-    return before[:1] == ["per"] and before[1:] in (
-        ["machine"],
-        ["labor"],
-        ["labour"],
-        ["overtime"],
-        ["metric"],
-    )
+def _is_qualified(before: list[str], word: str) -> bool:
+    """As the last unit is in "per machine hour" and in "per tonne month"."""
+    if len(before) < 2 or before[0] != "per":
+        return False
+    return before[1] in _QUALIFIERS or (before[1] in _UNITS and word in ("day", "week", "month", "year"))
 
 
 def _unambiguous(units: list[Unit]) -> tuple[Unit, ...]:

@@ -31,7 +31,6 @@ _PHRASES = {
 _NO_LIMIT = vocabulary("use usage used consumption consumed loss reserve margin buffer cost price taken")
 """With one of these, a word such as "capacity" only says what is being spent."""
 _ROOM = vocabulary("space area plan height shop factory warehouse sqm sqft ground")
-"""With one of these, a floor or a ceiling is a building's."""
 _DURATION = vocabulary(
     "time times setup proc processing duration cycle travel per avail available capacity cap service"
     " labor labour machine shift run changeover handling prep drive driving in minutes work task job"
@@ -87,7 +86,7 @@ def limit_in(text: str) -> Limit | None:
     words = words_of(text)
     if means_minutes(words):
         words = [word for word in words if word != "min"]
-    if not _ROOM.isdisjoint(words):
+    if _means_room(words):
         words = [word for word in words if word not in ("floor", "ceiling")]
     for sides in (_STATED, _IMPLIED):
         found = {side: word for side, known in sides.items() for word in words if word in known}
@@ -97,6 +96,12 @@ def limit_in(text: str) -> Limit | None:
         if found:
             return None
     return None
+
+
+def _means_room(words: list[str]) -> bool:
+    """Whether a floor or a ceiling is a building's, as in `floor_slots` and `shop_floor`."""
+    is_first = words[:1] == ["floor"] and {"price", "on", "of", "for"}.isdisjoint(words[1:2])
+    return is_first or not _ROOM.isdisjoint(words)
 
 
 def is_big_m(name: str) -> bool:

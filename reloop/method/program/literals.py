@@ -24,6 +24,9 @@ _CONTAINERS = {
 """Calls that only hold their arguments."""
 _RECORDS = ("dict", "OrderedDict", "SimpleNamespace")
 _CONTENTS = ("data", "default", "default_factory")
+_DECLARATIONS = ("Param", "Parameter")
+"""Pyomo's and CVXPY's. Their other arguments are sets and shapes."""
+_DECLARED = ("initialize", "default", "value")
 _SCALINGS = ("mul", "div", "multiply", "divide", "truediv")
 
 
@@ -94,7 +97,7 @@ class _Reader:
     def _bound(self, target: ast.expr, value: ast.expr) -> Iterator[Number]:
         if isinstance(target, ast.Name):
             yield from self._held(value, (target.id,))
-        elif isinstance(target, ast.Attribute) and _is_self(target.value):
+        elif isinstance(target, ast.Attribute) and (_is_self(target.value) or called(value) in _DECLARATIONS):
             yield from self._held(value, (target.attr,))
         elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
             if isinstance(target.slice, ast.Constant) and isinstance(target.slice.value, str):
@@ -134,16 +137,24 @@ class _Reader:
         if name in self._signatures:
             if name[:1].isupper():  # an object keeps its arguments, as a function need not
                 yield from self._passed(node, place)
+        elif name in _DECLARATIONS:
+            for keyword in node.keywords:
+                if keyword.arg in _DECLARED:
+                    yield from self._held(keyword.value, place)
         elif name in _CONTAINERS:
-            keywords = {keyword.arg: keyword.value for keyword in node.keywords}
-            contents = [*node.args, *(keywords[word] for word in _CONTENTS if word in keywords)]
-            for part in node.args if name in _RECORDS else contents:
-                for number in self._held(part, place):
-                    yield _labelled(number, len(place), keywords)
-            for word, part in keywords.items() if name in _RECORDS else ():
-                yield from self._held(part, (*place, word) if word else place)
+            yield from self._in_container(node, place)
         elif isinstance(node.func, ast.Attribute) and isinstance(node.func.value, ast.Call | ast.Constant):
             yield from self._held(node.func.value, place)  # as in `pd.DataFrame(...).set_index("name")`
+
+    def _in_container(self, node: ast.Call, place: Place) -> Iterator[Number]:
+        is_record = called(node) in _RECORDS
+        keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+        contents = [*node.args, *(keywords[word] for word in _CONTENTS if word in keywords)]
+        for part in node.args if is_record else contents:
+            for number in self._held(part, place):
+                yield _labelled(number, len(place), keywords)
+        for word, part in keywords.items() if is_record else ():
+            yield from self._held(part, (*place, word) if word else place)
 
     def _passed(self, node: ast.Call, place: Place) -> Iterator[Number]:
         """The arguments of the program's own functions and classes, and its options' defaults."""

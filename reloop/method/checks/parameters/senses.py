@@ -41,7 +41,7 @@ def reversed_senses(solved: Solved, usages: Sequence[Usage]) -> Iterator[Priced]
     """Rows whose parameter's name has said which way they point."""
     for usage in usages:
         limit = limit_of(usage.parameter)
-        if limit is None or not usage.moves:
+        if limit is None or not usage.moves or _may_be_minutes(usage.parameter, solved.code):
             continue
         sides = {_side(solved.formulation, move) for move in usage.moves}
         rows = {move.row for move in usage.moves if move.row is not None}
@@ -53,6 +53,13 @@ def reversed_senses(solved: Solved, usages: Sequence[Usage]) -> Iterator[Priced]
     for group in solved.outline.groups:
         if settled.isdisjoint(group.members) and (found := _against_name(solved, group)):
             yield found
+
+
+def _may_be_minutes(parameter: Parameter, code: str) -> bool:
+    """As `regular_min` may beside `cost_per_min`, unless there is a `regular_max`."""
+    name, code = parameter.name.lower(), code.lower()
+    has_minutes = re.search(r"per_min\b|minutes", code)
+    return bool(name.endswith("_min") and has_minutes and f"{name.removesuffix('min')}max" not in code)
 
 
 def _moves_rhs(usage: Usage, row: int) -> bool:
@@ -113,7 +120,7 @@ def _against_parameter(solved: Solved, usage: Usage, limit: Limit, rows: set[int
 
 
 def _against_name(solved: Solved, group: Group) -> Priced | None:
-    formulation, remark = solved.formulation, solved.script.remark(group.line)
+    formulation, remark = solved.formulation, _remark_on(solved, group)
     constraints = formulation.constraints
     rows = [row for row in (constraints[position] for position in group.members) if isinstance(row, Row)]
     sides = {_plain_side(row) for row in rows if row.rhs or row.sense == "=="}
@@ -134,6 +141,15 @@ def _against_name(solved: Solved, group: Group) -> Priced | None:
     )
     finding = Finding("warning", "reversed", evidence, lines=group.lines, subject=group.name)
     return Priced(finding, [_turned(formulation, set(group.members))])
+
+
+def _remark_on(solved: Solved, group: Group) -> str:
+    """Where one statement lists several constraints, each has only the comment on its own line."""
+    script = solved.script
+    for other in solved.outline.groups:
+        if other.line != group.line and script.statement(other.line) is script.statement(group.line):
+            return script.comments.get(group.line or 0, "")
+    return script.remark(group.line)
 
 
 def _is_only_one_under_its_comment(solved: Solved, group: Group) -> bool:

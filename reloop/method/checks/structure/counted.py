@@ -20,7 +20,7 @@ from reloop.method.program.syntax import names_in
 _THINGS = vocabulary(
     "truck van bus car vehicle lorry trailer wagon railcar tanker vessel aircraft plane flight train"
     " ambulance drone taxi trip voyage container pallet crate box carton worker employee nurse doctor"
-    " agent operator driver guard officer cashier technician teacher waiter cook engineer picker temp crew"
+    " agent operator driver guard officer cashier technician teacher waiter cook engineer picker temps crew"
     " person people staff headcount hire hired fire fired layoff trainee patient student passenger guest"
     " machine server instance node rack robot generator turbine charger pump kiln batch roll bar sheet"
     " pattern bed seat room house apartment building store chair table desk sofa bike bicycle ad spot"
