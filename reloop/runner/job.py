@@ -25,7 +25,7 @@ class Probe:
     formulation: Formulation | None = None
     """Is solved by HiGHS, and no program runs."""
     seconds: float | None = None
-    """A shorter time limit for that solve."""
+    """A shorter time limit for that solve, or for the program."""
     files: tuple[tuple[str, bytes], ...] = ()
     """Some of the job's files, each with its new content."""
 

@@ -7,7 +7,14 @@ from reloop.formulation import Formulation
 from reloop.runner import libraries
 from reloop.runner.job import Job, Probe, RunnerRequest
 
-_HEAVY_MODULES = {"numpy": "numpy", "pandas": "pandas", "scipy": "scipy.sparse", "read_excel": "openpyxl"}
+_HEAVY_MODULES = {
+    "numpy": "numpy",
+    "pandas": "pandas",
+    "scipy": "scipy.sparse",
+    "addMVar": "scipy.sparse",
+    "read_excel": "openpyxl",
+}
+"""By a word in the program."""
 _NAMES = sorted({*_HEAVY_MODULES, *libraries.NAMES})
 _PARTS = ("cp_model", "pywraplp", "scipy.optimize", "scipy import optimize")
 """Words for which an adapter loads more of its library."""

@@ -9,13 +9,14 @@ import importlib
 import os
 import pickle
 import sys
+from dataclasses import replace
 from functools import partial
 
 from reloop.runner import candidate
 from reloop.runner.isolation import kernel
 from reloop.runner.isolation.fork import OwnerGone, encoded, supervise
 from reloop.runner.isolation.scratch import scratch_folder
-from reloop.runner.job import Job, RunnerRequest
+from reloop.runner.job import Job, Probe, RunnerLimits, RunnerRequest
 from reloop.runner.preload import preload
 
 _WORTH_SCIPY = 10_000_000
@@ -43,12 +44,18 @@ def _run_all(request: RunnerRequest) -> None:
         gc.freeze()  # a fork's collector would copy every page that it visits
         with scratch_folder(request, is_last=number + 1 == len(job.runs)) as folder:
             work = partial(candidate.run, request, probe, is_base, folder, baseline)
-            execution, built = supervise(work, request.limits)
+            execution, built = supervise(work, _limits_for(probe, request.limits))
         baseline = built if is_base else baseline
         sys.stdout.buffer.write(encoded(execution) + b"\n")
         sys.stdout.flush()
         if probe.code is None and probe.formulation is None and (built or execution.solved):
             _prepare_for_more(job, built)
+
+
+def _limits_for(probe: Probe, limits: RunnerLimits) -> RunnerLimits:
+    if probe.seconds is None or probe.formulation:  # HiGHS keeps to its limit by itself
+        return limits
+    return replace(limits, timeout=min(limits.timeout, probe.seconds))
 
 
 def _prepare_for_more(job: Job, built: bytes) -> None:

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from reloop.method.checks import probing
 from reloop.method.checks.trace import TraceTester
 from reloop.method.findings import warnings
 from reloop.method.repair.safety import violation
@@ -74,6 +75,14 @@ SHOP = script("""
     m.addConstr(sell.sum() >= 10)
     m.setObjective(quicksum((price[i] - wage_per_hour * work_min[i] / 60) * sell[i] for i in sell), -1)
     """)
+HAUL = script("""
+    import numpy as np
+    fare = np.array([[4, 9], [2, 5]])  # from, to
+    x = m.addMVar((2, 2), name="x")
+    m.addConstr(x.sum(axis=1) == np.array([10, 30]))
+    m.addConstr(x.sum(axis=0) == np.array([25, 15]))
+    m.setObjective((fare * x).sum())
+    """)
 RENT = script("""
     rent_per_m2_month, upkeep_per_m2_year, need_m2 = 9, 30, 400
     area = m.addVar(name="area")
@@ -88,6 +97,7 @@ FAULTS = [
     (STOCK, "<= capacity", ">= capacity", "reversed"),
     (JOBS, "effort[i][j]", "effort[j][i]", "transposed"),
     (MIX, "use @ x", "use.T @ x", "transposed"),
+    (HAUL, "(fare * ", "(fare.T * ", "transposed"),
     (SETUP, "BIG_M = 500", "BIG_M = 150", "big_m_small"),
     (SETUP, "BIG_M = 500", "BIG_M = 1e9", "big_m_large"),
     (FLEET, " / 1000", "", "units"),
@@ -191,6 +201,45 @@ p.solve()
 """
     assert [fault.kind for fault in linted(code).faults] == ["ungated"]
     assert linted(swapped(code, ">= min_", "<= min_")).faults[0].kind == "reversed"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        """
+        target = 12
+        x, over, under = m.addVar(ub=20), m.addVar(obj=1), m.addVar(obj=1)
+        m.addConstr(x - over + under == target)
+        """,
+        """
+        arcs = {("top", "lower"): 5, ("lower", "exit"): 7}
+        flow = m.addVars(arcs, ub=arcs)
+        m.addConstr(flow["top", "lower"] == flow["lower", "exit"])
+        m.setObjective(flow["lower", "exit"], GRB.MAXIMIZE)
+        """,
+        """
+        excess_fee, included, used = {"s": 9, "m": 4, "l": 1}, {"s": 5, "m": 10, "l": 99}, 20
+        pick = m.addVars(included, vtype=GRB.BINARY)
+        m.addConstr(pick.sum() == 1)
+        bill = {p: 2 * included[p] + excess_fee[p] * max(0, used - included[p]) for p in pick}
+        m.setObjective(pick.prod(bill))
+        """,
+    ],
+    ids=["a perfect fit", "a place called lower", "a rate that rightly vanishes"],
+)
+def test_a_correct_script_is_not_warned_about(body):
+    assert linted(script(body)).faults == ()
+
+
+def test_a_far_probe_that_never_ends_shows_that_the_number_is_used(monkeypatch):
+    monkeypatch.setattr(probing, "_FAR_SECONDS", 0.5)
+    code = script("""
+        min_piece = 900
+        while min_piece < 10: pass
+        m.addVar(lb=3, obj=1)
+        """)
+    assert linted(code).faults == ()
+    assert [fault.kind for fault in linted(swapped(code, "10: pass", "10: break")).faults] == ["absent"]
 
 
 def test_the_numbers_in_pyomos_parameters_are_tested():

@@ -23,6 +23,8 @@ Trial = tuple[str, Probe]
 Probing = Generator[list[Trial], list[Execution], T]
 Values = dict[Number, float]
 
+_FAR_SECONDS, _FAR_SLOWER = 5.0, 20
+
 
 @dataclass(frozen=True)
 class Nudge:
@@ -74,10 +76,14 @@ class Prober:
     def scale_far(self, name: str, numbers: Sequence[Number]) -> Probing[list[bool]]:
         """Whether the model changes when the numbers are far smaller, and when they are far larger."""
         smaller = {n: int(n.value / 100) if isinstance(n.value, int) else n.value / 100 for n in numbers}
-        # A count that a program really uses has shown itself by now, so this builds no huge model.
         larger = {n: n.value * 100 for n in numbers}
-        results = yield [self.trial(f"{name} x0.01", smaller), self.trial(f"{name} x100", larger)]
-        return [bool(result.change and result.change.changed) for result in results]
+        # A length far smaller may give millions of cutting patterns. A build that takes so long has changed.
+        seconds = max(_FAR_SECONDS, _FAR_SLOWER * self.program.result.seconds)
+        results = yield [
+            (f"{name} {factor}", replace(self.program.probe(values, "build"), seconds=seconds))
+            for factor, values in (("x0.01", smaller), ("x100", larger))
+        ]
+        return [run.status == "timeout" or bool(run.change and run.change.changed) for run in results]
 
     async def _round(self, trials: list[Trial]) -> list[Execution]:
         builds = {probe: name for name, probe in trials if probe.mode == "build" and probe not in self._built}

@@ -167,6 +167,8 @@ class _Sorter:
 
 
 def _names_a_quantity(key: str) -> bool:
+    if re.search(r",\S", key):  # a pair such as ("upper", "lower") is an arc
+        return False
     return not (QUANTITIES | ASIDES).isdisjoint(words_of(key)) or ("_" in key and bool(units_in_name(key)))
 
 

@@ -10,7 +10,7 @@ from reloop.method.checks.probing import Prober, Probing
 from reloop.method.checks.wording import lines_reached, listed, reached, source_of
 from reloop.method.findings import Finding
 from reloop.method.names.words import ASIDES, DEPOTS, vocabulary, words_of
-from reloop.method.program.intent.filters import is_singled_out, picks_records
+from reloop.method.program.intent.filters import has_vanishing_factor, is_singled_out, picks_records
 from reloop.method.program.intent.loops import End, all_widenings, widenings
 from reloop.method.program.parameters import Parameter
 from reloop.method.program.script import Script
@@ -60,6 +60,8 @@ def _is_suspect(
     part, keys = parts[0], [str(key) for key in parameter.keys(parts[0].depth)]
     is_aside = not (ASIDES | _TOTALS).isdisjoint(words_of(str(part.key)))
     if is_aside or not ASIDES.isdisjoint(words_of(parameter.name)) or picks_records(script):
+        return False
+    if has_vanishing_factor(script, parameter.name):
         return False
     if len(parts) > 1:  # one entry stands in for all, as `demand[0]` does for `demand[t]`
         is_indexed = any(_has_keys(axis, keys) for own in indices for axis in own)

@@ -40,6 +40,19 @@ def is_singled_out(script: Script, key: str | int) -> bool:
     return False
 
 
+def has_vanishing_factor(script: Script, name: str) -> bool:
+    """In `rate * max(0, used - included)`, some rates are rightly multiplied by zero."""
+    for node in script.nodes:
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+            for own, other in ((node.left, node.right), (node.right, node.left)):
+                is_clipped = called(other) in ("max", "maximum") and re.search(
+                    r"[( ]0(\.0)?[,)]", ast.unparse(other)
+                )
+                if is_clipped and name in names_in(own):
+                    return True
+    return False
+
+
 def _is_field(node: ast.AST) -> bool:
     """`months[0]` is only a place in a list."""
     if isinstance(node, ast.Subscript):

@@ -139,7 +139,8 @@ class Lookups:
                 others = set(names_in(self._script.parents[node])) - {name, _name(vector)}
                 sets = [stems(" ".join(others)), sets[0]][:: 1 if table is node.left else -1]
             if len(sets) == 2:
-                return Lookup(ast.unparse(node), node.lineno, (sets[is_turned], sets[not is_turned]))
+                crossed = _name(vector) if is_turned and isinstance(node.op, ast.Mult) else ""
+                return Lookup(ast.unparse(node), node.lineno, (sets[is_turned], sets[not is_turned]), crossed)
         return None
 
     def _shape(self, variable: str) -> list[Words]:
@@ -151,7 +152,16 @@ class Lookups:
         if sets == [Words()]:  # its size is a bare number, but a report may pair it with its labels
             paired = re.search(rf"zip\((\w+), {re.escape(variable)}\b", self._script.code)
             return [stems(paired[1]) if paired else Words()]
+        if sets == [Words(), Words()]:  # likewise, as in `x.X[i, j]`
+            return self._indices_in_report(variable) or sets
         return sets
+
+    def _indices_in_report(self, variable: str) -> list[Words]:
+        spellings = (variable, f"{variable}.X", f"{variable}.value")
+        for node in self._script.nodes:
+            if isinstance(node, ast.Subscript) and ast.unparse(node.value) in spellings:
+                return [self._runs_over(index) for index in getattr(node.slice, "elts", ())]
+        return []
 
 
 def _name(node: ast.AST) -> str:
