@@ -1,4 +1,4 @@
-"""Measures the linter on the model-written sets: `python -m tests.lint.study [a] [b] [KEY=VALUE]...`.
+"""Measures the linter on the model-written sets: `python -m tests.lint.study [SET]... [KEY=VALUE]...`.
 
 A fault counts as found only by a kind of warning that `relevant.json` lists for its script. A model judged
 which warnings concern the labelled fault.
@@ -12,6 +12,7 @@ from pathlib import Path
 from reloop.api import Verifier
 
 SETS = Path(__file__).parent / "sets"
+NAMES = "abcde"
 
 
 def labels(name):
@@ -49,5 +50,5 @@ def measure(verifier, name):
 if __name__ == "__main__":
     words = sys.argv[1:]
     verifier = Verifier([word for word in words if "=" in word])
-    for name in [word for word in words if "=" not in word] or "ab":
+    for name in [word for word in words if "=" not in word] or NAMES:
         measure(verifier, name)

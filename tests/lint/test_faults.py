@@ -270,6 +270,11 @@ milp([-4, -6], constraints=rows)
     assert [fault.lines for fault in linted(swapped(code, "lb=2", "ub=2")).faults] == [(4,)]
 
 
+def test_scipys_name_for_its_inequalities_says_nothing_of_their_direction():
+    code = "from scipy.optimize import linprog\nlinprog([2, 3], A_ub=[[-4, -5], [-3, -2]], b_ub=[-20, -12])\n"
+    assert "reversed" not in {fault.kind for fault in linted(code).faults}
+
+
 def test_an_objective_that_pulp_replaces_is_missed_by_its_costs():
     code = """\
 import pulp

@@ -1,11 +1,11 @@
-"""A fixed tenth of the model-written sets. `study.py` measures them whole."""
+"""A fixed twentieth of the model-written sets. `study.py` measures them whole."""
 
 import pytest
 
 from tests.lint.linting import verifier
-from tests.lint.study import labels, relevant, verified
+from tests.lint.study import NAMES, labels, relevant, verified
 
-SAMPLE = [(name, number) for name in "ab" for number in list(labels(name))[::10]]
+SAMPLE = [(name, number) for name in NAMES for number in list(labels(name))[::20]]
 
 
 @pytest.mark.heavy

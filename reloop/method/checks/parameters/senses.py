@@ -126,7 +126,8 @@ def _against_name(solved: Solved, group: Group) -> Priced | None:
     sides = {_plain_side(row) for row in rows if row.rhs or row.sense == "=="}
     if len(sides) != 1 or None in sides or not _COMPLEMENTS.isdisjoint(words_of(f"{group.name} {remark}")):
         return None
-    by_name, by_remark = limit_in(group.name.partition("[")[0]), limit_in(remark)
+    name = group.name.partition("[")[0].removeprefix("A_ub")  # SciPy's name for floors and ceilings alike
+    by_name, by_remark = limit_in(name), limit_in(remark)
     if by_remark and not (by_remark.is_stated and _is_only_one_under_its_comment(solved, group)):
         by_remark = by_remark if by_name and by_name.side != by_remark.side else None
     limits = sorted(filter(None, (by_name, by_remark)), key=lambda limit: not limit.is_stated)
